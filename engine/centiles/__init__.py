@@ -1,0 +1,1 @@
+"""Ages, reference tables, scores and forecasts of single measures."""

@@ -1,0 +1,110 @@
+"""One measure's distribution along one axis, by the LMS method (Cole and Green 1992)."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from ..arrays import Array
+from ..provenance import Provenance
+from ..units import YEAR
+
+MALE, FEMALE, UNKNOWN = 0, 1, -1
+"""Sex as an index into per-sex tables."""
+
+# CDC 2022: the spread of BMI above the 95th centile, as a quadratic in years, by sex.
+_CDC_SIGMA = ((-0.0091, 0.5196, 0.3728), (-0.0011, 0.3712, 0.8334))
+_Z95 = float(special.ndtri(0.95))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """LMS tables for boys and girls, each ``(4, n)``: x, L, M and S, in engine units.
+
+    The curve applies from ``ages[0]`` up to, but not including, ``ages[1]``, in days of corrected
+    age. Its x is that age or, on the ``length`` axis, the child's length. A ``daily`` table is read
+    at the nearest whole day, and others are interpolated. A sex with no data has ``n = 0``.
+    """
+
+    measure: str
+    source: Provenance
+    tables: tuple[Array, Array]
+    ages: tuple[float, float]
+    axis: Literal["age", "length"] = "age"
+    births: Literal["all", "preterm"] = "all"
+    daily: bool = False
+    tails: Literal["lms", "who_restricted", "cdc_extended"] = "lms"
+
+    def __post_init__(self) -> None:
+        for table in self.tables:
+            if table.ndim != 2 or len(table) != 4 or not np.isfinite(table).all():
+                raise ValueError("an LMS table needs finite x, L, M and S")
+            if (np.diff(table[0]) <= 0).any() or (table[2:] <= 0).any():
+                raise ValueError("an LMS table needs rising x and positive M and S")
+
+    def covers(self, sex: int, age: Array, x: Array) -> Array:
+        grid = self.tables[sex][0]
+        inside = (age >= self.ages[0]) & (age < self.ages[1]) & (grid.size > 0)
+        if self.axis == "length" and grid.size:
+            inside &= (x >= grid[0] - 1e-6) & (x <= grid[-1] + 1e-6)
+        return inside
+
+    def lms(self, sex: int, x: Array) -> Array:
+        """L, M and S at each x, as ``(3, n)``."""
+        grid, *columns = self.tables[sex]
+        if self.daily:
+            days = np.clip(np.floor(x + 0.5 - grid[0]), 0, len(grid) - 1).astype(np.intp)
+            return self.tables[sex][1:].take(days, axis=1)
+        return np.array([np.interp(x, grid, column) for column in columns])
+
+    def z(self, sex: int, x: Array, value: Array) -> Array:
+        lms = self.lms(sex, x)
+        z = special.boxcox(value / lms[1], lms[0]) / lms[2]
+        if self.tails == "who_restricted":
+            far = np.abs(z) > 3
+            edge, step = _outer_band(lms[:, far], np.sign(z[far]))
+            z[far] = 3 * np.sign(z[far]) + (value[far] - edge) / step
+        elif self.tails == "cdc_extended":
+            far = z >= _Z95
+            excess = (value[far] - _value(lms[:, far], _Z95)) / _cdc_sigma(sex, x[far])
+            z[far] = -special.ndtri_exp(np.log(0.1) + special.log_ndtr(-excess))
+        return z
+
+    def value(self, sex: int, x: Array, z: Array) -> Array:
+        """The inverse of `z`."""
+        lms = self.lms(sex, x)
+        value = _value(lms, z)
+        if self.tails == "who_restricted":
+            far = np.abs(z) > 3
+            edge, step = _outer_band(lms[:, far], np.sign(z[far]))
+            value[far] = edge + (z[far] - 3 * np.sign(z[far])) * step
+        elif self.tails == "cdc_extended":
+            far = z >= _Z95
+            excess = -special.ndtri_exp(np.log(10) + special.log_ndtr(-z[far]))
+            value[far] = _value(lms[:, far], _Z95) + excess * _cdc_sigma(sex, x[far])
+        return value
+
+
+def normal_table(x: Array, mean: Array | float, sd: Array | float) -> Array:
+    """The LMS table of a normal distribution."""
+    return np.array(np.broadcast_arrays(x, 1.0, mean, np.divide(sd, mean)))
+
+
+def centile(z: Array | float) -> Array:
+    """From 0 to 100."""
+    return 100 * special.ndtr(z)
+
+
+def _value(lms: Array, z: Array | float) -> Array:
+    return lms[1] * special.inv_boxcox(z * lms[2], lms[0])
+
+
+def _outer_band(lms: Array, side: Array) -> tuple[Array, Array]:
+    """The 3 SD line and its distance from the 2 SD line, which WHO uses as one SD beyond it."""
+    edge = _value(lms, 3 * side)
+    return edge, np.abs(edge - _value(lms, 2 * side))
+
+
+def _cdc_sigma(sex: int, age: Array) -> Array:
+    return np.polyval(_CDC_SIGMA[sex], age / YEAR)

@@ -1,0 +1,73 @@
+"""One child's measure at later ages, if growth is typical from here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..stats.gaussian import Z_90
+from .ages import days_early
+from .change import CLINIC_TAPE_ERROR
+from .correlation import SOURCED_UNTIL
+from .scoring import TYPICAL_WITHIN, Scores
+from .tracking import History, State, advance
+
+CONDITION = "if growth is typical from here"
+
+_OTHER_ERROR = 0.25
+"""Assumed for every measure but the head's: the SD of its error, in z."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Values at ``ages`` since birth, NaN where the reference ends.
+
+    ``low`` and ``high`` hold 90% of future measurements. They are NaN for a ``held`` forecast,
+    which keeps the last z-score whole. ``assumed`` marks the ages at which the range rests on a
+    correlation that has no source.
+    """
+
+    ages: Array
+    expected: Array
+    low: Array
+    high: Array
+    assumed: Array
+    held: bool
+
+
+def forecast(
+    scores: Scores,
+    measure: str,
+    ages: Array,
+    *,
+    hold: bool = False,
+    tape_error: float = CLINIC_TAPE_ERROR,
+    lengths: Array | float = np.nan,
+) -> Forecast | None:
+    """For scores of one child, at ages from the last visit on. None if no visit has a score.
+
+    A child outside the typical range is always held: the reference says nothing of how such
+    children grow. ``lengths`` places a forecast of weight for length.
+    """
+    history = History.of(scores, measure)
+    if not history.rows.size:
+        return None
+    visits, last = scores.visits, history.rows[-1]
+    sex, gestation, start = (
+        np.full(len(ages), column[last]) for column in (visits.sex, visits.gestation, visits.age)
+    )
+    held = hold or bool(abs(history.z[-1]) > TYPICAL_WITHIN)
+    is_head = measure == "head"
+    after = history.track(tape_error / history.sd if is_head else _OTHER_ERROR)[1]
+    level = history.z[-1] if held else after.mean[-1]
+    state = State(np.full(len(ages), level), np.full(len(ages), after.variance[-1]))
+    later = np.maximum(ages, start)
+    state = advance(
+        state, scores.reference, measure, sex, gestation, start, later, regress=not held
+    )
+    lookup = scores.reference.at(measure, sex, ages, gestation, lengths)
+    error = tape_error / (lookup.value(0.5) - lookup.value(-0.5)) if is_head else _OTHER_ERROR
+    reach = np.nan if held else Z_90 * np.sqrt(state.variance + error**2)
+    expected, low, high = (lookup.value(state.mean + offset) for offset in (0, -reach, reach))
+    assumed = (ages - days_early(gestation) >= SOURCED_UNTIL) | (not is_head)
+    return Forecast(ages, expected, low, high, assumed, held)

@@ -1,0 +1,60 @@
+"""The measures that Calvaria knows by name."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Measure:
+    """``scale`` is the number of engine units in one ``unit``, the unit that users see."""
+
+    label: str
+    unit: str = ""
+    scale: float = 1.0
+    decimals: int = 1
+
+    @property
+    def title(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
+    def noun(self) -> str:
+        """The label as it stands inside a sentence."""
+        return self.label if self.label[:2].isupper() else self.label[:1].lower() + self.label[1:]
+
+    def format(self, value: float) -> str:
+        return f"{value / self.scale:.{self.decimals}f} {self.unit}".strip()
+
+
+MEASURES = {
+    "head": Measure("Head circumference", "cm", 10.0),
+    "length": Measure("Length or height", "cm", 10.0),
+    "weight": Measure("Weight", "kg", decimals=2),
+    "bmi": Measure("BMI", "kg/m²"),
+    "weight_for_length": Measure("Weight for length", "kg", decimals=2),
+    "cephalic_index": Measure("Cephalic index", "%"),
+    "head_length": Measure("Head length", "mm", decimals=0),
+    "head_width": Measure("Head width", "mm", decimals=0),
+    "skin_circumference_mm": Measure("Head circumference", "cm", 10.0),
+    "skin_length_mm": Measure("Head length", "mm"),
+    "skin_width_mm": Measure("Head width", "mm"),
+    "skin_cephalic_index": Measure("Cephalic index", "%"),
+    "skin_volume_ml": Measure("Volume above the base plane", "mL", decimals=0),
+    "diagonal_left_mm": Measure("Diagonal, left front to right back", "mm"),
+    "diagonal_right_mm": Measure("Diagonal, right front to left back", "mm"),
+    "cva_mm": Measure("CVA", "mm"),
+    "cvai_percent": Measure("CVAI, over the longer diagonal", "%"),
+    "cvai_loveday_percent": Measure("CVAI, over the shorter diagonal", "%"),
+    "bone_length_mm": Measure("Skull length", "mm"),
+    "bone_width_mm": Measure("Skull width", "mm"),
+    "bone_cephalic_index": Measure("Cephalic index of the skull", "%"),
+    "bone_thickness_mm": Measure("Bone thickness", "mm", decimals=2),
+    "calvarial_volume_ml": Measure("Calvarial volume", "mL", decimals=0),
+    "frontal_area_cm2": Measure("Frontal bones' area", "cm²"),
+    "parietal_area_cm2": Measure("Parietal bones' area", "cm²"),
+    "occipital_area_cm2": Measure("Occipital bone's area", "cm²"),
+}
+
+
+def measure_named(name: str) -> Measure:
+    """A known measure, or a user's own under its column's name."""
+    return MEASURES.get(name) or Measure(name, decimals=2)

@@ -1,0 +1,191 @@
+"""Z-scores of visits against a reference: the one path behind the page, the command and Python."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..provenance import Provenance
+from ..units import FACTORS, MONTH, format_age
+from .ages import days_early, scoring_age
+from .builtin import STANDING_FROM
+from .categories import LYING, STANDING
+from .curves import UNKNOWN, centile
+from .notes import Notes
+from .plausibility import withhold_impossible
+from .reference import NO_CURVE, CentileReference, Lookup
+from .visits import Visits
+
+TYPICAL_WITHIN = 2.0
+"""The typical range, in SDs either side of the median."""
+EXTREME_BEYOND = 5.0
+
+_POSTURE_STEP = 7.0
+_CAN_STAND_FROM = 9 * MONTH - 0.5
+_WEIGHT_BASED = ("weight", "bmi", "weight_for_length")
+
+
+@dataclass(frozen=True)
+class MeasureScores:
+    """For each visit: the value as scored, its z, and the position of its curve in the reference.
+
+    ``ranked`` is false where the curve's spread is only assumed, so that z gives no centile.
+    """
+
+    value: Array
+    z: Array
+    curve: Array
+    ranked: Array
+
+    @property
+    def centile(self) -> Array:
+        return np.where(self.ranked, centile(self.z), np.nan)
+
+    @property
+    def flagged(self) -> Array:
+        return self.ranked & (np.abs(self.z) > TYPICAL_WITHIN)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """``age`` is the age at which the reference was read. ``length`` is adjusted for posture."""
+
+    reference: CentileReference
+    visits: Visits
+    age: Array
+    length: Array
+    measures: dict[str, MeasureScores]
+    notes: Notes
+
+    def lookup(self, measure: str, rows: Array) -> Lookup:
+        """The curves on which some of the visits lie."""
+        visits = self.visits
+        return self.reference.at(
+            measure, visits.sex[rows], visits.age[rows], visits.gestation[rows], self.length[rows]
+        )
+
+    def source(self, measure: str, row: int) -> Provenance:
+        """Of a visit that has a score."""
+        return self.reference.curves[self.measures[measure].curve[row]].source
+
+    @property
+    def sources(self) -> list[Provenance]:
+        """Those that gave a score."""
+        used = {int(i) for scored in self.measures.values() for i in np.unique(scored.curve)}
+        curves = self.reference.curves
+        return list(dict.fromkeys(curves[i].source for i in sorted(used - {NO_CURVE})))
+
+
+def score_visits(visits: Visits, reference: CentileReference) -> Scores:
+    notes = Notes(list(visits.notes.items))
+    age = scoring_age(visits.age, visits.gestation)
+    values = _derived_values(visits, age, notes)
+    length = values.get("length", np.full(len(visits), np.nan))
+    ranks = np.array([curve.source.gives_centiles for curve in reference.curves] + [False])
+    scorable = (visits.sex != UNKNOWN) & np.isfinite(age)
+    if "weight" in values:
+        notes.add("weight", "info", visits.oedema, "no weight-based score with oedema")
+    measures = {}
+    for measure in reference.measures:
+        if measure not in values:
+            continue
+        value = values[measure]
+        wanted = scorable & np.isfinite(value) & ~(visits.oedema & (measure in _WEIGHT_BASED))
+        lookup = reference.at(
+            measure, np.where(wanted, visits.sex, UNKNOWN), visits.age, visits.gestation, length
+        )
+        z = lookup.z(value)
+        measures[measure] = MeasureScores(value, z, lookup.index, ranks[lookup.index])
+        _explain_gaps(reference, measure, lookup, wanted, visits, notes)
+        extreme = measures[measure].ranked & (np.abs(z) > EXTREME_BEYOND)
+        if measure == "weight":
+            pounds = extreme & (np.abs(lookup.z(value * FACTORS["mass"]["lb"])) < 3)
+            notes.add(measure, "query", pounds, "extreme, please check (pounds?)")
+            extreme &= ~pounds
+        notes.add(measure, "query", extreme, "extreme, please check")
+    scores = Scores(reference, visits, age, length, measures, notes)
+    _name_departures(scores)
+    return scores
+
+
+def _derived_values(visits: Visits, age: Array, notes: Notes) -> dict[str, Array]:
+    values = dict(visits.values)
+    if "length" in values:
+        stood = (visits.posture == STANDING) & (age >= _CAN_STAND_FROM) & (age < STANDING_FROM)
+        lay = (visits.posture == LYING) & (age >= STANDING_FROM)
+        values["length"] = values["length"] + _POSTURE_STEP * (stood.astype(int) - lay)
+    if {"length", "weight"} <= values.keys():
+        bmi = values["weight"] / (values["length"] / 1000) ** 2
+        # A table's own BMI serves only where its weight or length is blank.
+        values["bmi"] = np.where(np.isnan(bmi), values.get("bmi", np.nan), bmi)
+        values["weight_for_length"] = np.where(np.isnan(bmi), np.nan, values["weight"])
+    if {"head_length", "head_width"} <= values.keys():
+        index = 100 * values["head_width"] / values["head_length"]
+        index = withhold_impossible("cephalic_index", index, age, notes)
+        values["cephalic_index"] = np.where(
+            np.isnan(index), values.get("cephalic_index", np.nan), index
+        )
+    return values
+
+
+def _explain_gaps(
+    reference: CentileReference,
+    measure: str,
+    lookup: Lookup,
+    wanted: Array,
+    visits: Visits,
+    notes: Notes,
+) -> None:
+    """Say why each visit that has a value has no curve."""
+    left = wanted & (lookup.index == NO_CURVE)
+    if not left.any():
+        return
+    age = scoring_age(visits.age, visits.gestation)
+    curves = reference.curves_of(measure)
+    general = [curve for curve in curves if curve.births == "all"] or curves
+    first, last = min(general, key=lambda c: c.ages[0]), max(general, key=lambda c: c.ages[1])
+    own = lookup.on_preterm_standard
+    reasons = [
+        (
+            own & any(c.births == "preterm" for c in curves),
+            "the preterm standard starts at 27 weeks",
+        ),
+        (own, "the preterm standard, which applies to 64 weeks, lacks this measure"),
+        (age < first.ages[0], f"{first.source.title} starts at {_limit(first.ages[0])}"),
+        (age >= last.ages[1], f"{last.source.title} ends at {_limit(last.ages[1], end=True)}"),
+        (
+            left & (first.axis == "length"),
+            f"the length is outside the table of {first.source.title}",
+        ),
+        (left, f"{reference.title} has no curve for this sex and age"),
+    ]
+    for applies, reason in reasons:
+        notes.add(measure, "info", left & applies, f"no score, as {reason}")
+        left = left & ~applies
+
+
+def _limit(age: float, *, end: bool = False) -> str:
+    if age == 0:
+        return "birth at term"
+    # A range that runs through a month is named by that month.
+    return format_age(age - 3 if end and age > 5 * 365 else age)
+
+
+def _name_departures(scores: Scores) -> None:
+    """Note the visits that were not read at their own age on the reference's main source."""
+    visits, reference = scores.visits, scores.reference
+    preterm = days_early(visits.gestation) > 0
+    if not preterm.any():
+        return
+    scored = np.zeros(len(visits), bool)
+    for position, curve in enumerate(reference.curves):
+        if curve.measure in scores.measures and curve.births == "all":
+            scored |= scores.measures[curve.measure].curve == position
+    for source in {c.source for c in reference.curves if c.births == "preterm"}:
+        own = [i for i, curve in enumerate(reference.curves) if curve.source == source]
+        used = np.any([np.isin(m.curve, own) for m in scores.measures.values()], axis=0)
+        scores.notes.add("age", "info", used, f"preterm, scored on {source.title}")
+    corrected = np.flatnonzero(scored & (scores.age != visits.age))
+    days, which = np.unique(np.floor(scores.age[corrected] + 0.5), return_inverse=True)
+    texts = np.array([f"preterm, corrected to {day:.0f} days" for day in days], object)
+    scores.notes.add("age", "info", corrected, texts[which])

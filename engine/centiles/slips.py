@@ -1,0 +1,53 @@
+"""Queries on values that are possible, but unlikely given the child's other visits.
+
+A queried value is still scored, as it was typed.
+"""
+
+import numpy as np
+
+from ..arrays import Array
+from .change import Change
+from .notes import Notes
+from .scoring import Scores
+from .visits import NO_CHILD, Visits
+
+_SHRINKING = {"head": 10.0, "length": 20.0}
+"""A fall of this many mm is more than two ordinary measurements disagree by."""
+_SURPRISING = 3.0
+
+
+def query_slips(scores: Scores, change: Change | None, notes: Notes) -> None:
+    visits = scores.visits
+    order = np.flatnonzero((visits.child != NO_CHILD) & np.isfinite(visits.age))
+    order = order[np.lexsort((visits.age[order], visits.child[order]))]
+    same = np.diff(visits.child[order]) == 0
+    changed = same & (np.abs(np.diff(visits.sex[order])) == 1) & (visits.sex[order][1:] >= 0)
+    changed &= visits.sex[order][:-1] >= 0
+    notes.add("sex", "query", order[1:][changed], "differs from this child's previous visit")
+    duplicates = np.zeros(len(visits), bool)
+    for measure, values in visits.values.items():
+        earlier, later = _consecutive(visits, order[np.isfinite(values[order])])
+        same_day = visits.age[later] - visits.age[earlier] < 0.5
+        duplicates[later[same_day]] = True
+        fall = values[earlier] - values[later] >= _SHRINKING.get(measure, np.inf) - 1e-6
+        notes.add(measure, "query", later[fall & ~same_day], "smaller than at the previous visit")
+    notes.add("visit", "query", duplicates, "a duplicate? This child has another on the same day")
+    if change is not None:
+        _query_swapped_digits(scores.measures["head"].value, change, notes)
+
+
+def _consecutive(visits: Visits, order: Array) -> tuple[Array, Array]:
+    same = np.diff(visits.child[order]) == 0
+    return order[:-1][same], order[1:][same]
+
+
+def _query_swapped_digits(head: Array, change: Change, notes: Notes) -> None:
+    """Where a value is far from the expected one, and swapping two digits brings it close."""
+    rows = np.flatnonzero(np.abs(change.z) > _SURPRISING)
+    tens, units, tenths = (np.round(head[rows]) // 10**place % 10 for place in (2, 1, 0))
+    swaps = np.array([100 * units + 10 * tens + tenths, 100 * tens + 10 * tenths + units])
+    expected = change.expected[rows]
+    best = swaps[np.abs(swaps - expected).argmin(axis=0), np.arange(len(rows))]
+    fits = np.abs((best - expected) / (head[rows] - expected) * change.z[rows]) < 1.5
+    texts = np.array([f"swapped digits? {mm / 10:.1f} cm would fit" for mm in best[fits]], object)
+    notes.add("head", "query", rows[fits], texts)

@@ -1,0 +1,16 @@
+"""The errors that users are meant to read."""
+
+
+class InputError(ValueError):
+    """The input cannot be used. The message names the cause in the user's terms."""
+
+
+class AmbiguousInputError(InputError):
+    """The input has several readings, and only the user knows the right one.
+
+    ``flag`` shows how the command line settles it. Pages offer a control instead.
+    """
+
+    def __init__(self, message: str, flag: str = "") -> None:
+        super().__init__(message)
+        self.flag = flag

@@ -1,0 +1,1 @@
+"""Tables, images, meshes, landmarks and archives: files in, engine units out."""

@@ -1,0 +1,110 @@
+"""The container of reference and case files: a zip of one JSON document and plain arrays."""
+
+import dataclasses
+import io
+import json
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from .files import MEGABYTE, atomic_write, check_file
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2000 * MEGABYTE
+
+T = TypeVar("T")
+
+
+def pack(kind: str, content: Any, *, compress: bool = True) -> bytes:
+    """Nested dataclasses, dicts, sequences and arrays as bytes. Equal content gives equal bytes."""
+    arrays: dict[str, Array] = {}
+
+    def encode(value: Any) -> Any:
+        if isinstance(value, np.ndarray):
+            name = f"{len(arrays)}.npy"
+            arrays[name] = value
+            return {"$array": name}
+        if isinstance(value, np.generic):
+            return value.item()
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+    document = {"format": "calvaria", "version": FORMAT_VERSION, "kind": kind, "content": content}
+    members = {"document.json": json.dumps(document, default=encode, indent=1).encode()}
+    for name, array in arrays.items():
+        stream = io.BytesIO()
+        np.save(stream, np.ascontiguousarray(array), allow_pickle=False)
+        members[name] = stream.getvalue()
+    packed = io.BytesIO()
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(zipfile.ZipInfo(name), data, method, compresslevel=3)
+    return packed.getvalue()
+
+
+def unpack(data: bytes) -> tuple[str, Any]:
+    """The kind and the plain content of `pack`'s bytes."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_BYTES // MEGABYTE:,} MB")
+
+            def decode(value: dict[str, Any]) -> Any:
+                if value.keys() != {"$array"}:
+                    return value
+                return np.load(io.BytesIO(archive.read(value["$array"])), allow_pickle=False)
+
+            document = json.loads(archive.read("document.json"), object_hook=decode)
+        version, kind, content = int(document["version"]), document["kind"], document["content"]
+    except _DAMAGE as error:
+        raise InputError(f"This is not a Calvaria file, or it is damaged ({error}).") from None
+    if version > FORMAT_VERSION:
+        raise InputError(f"This file has format version {version}. Update Calvaria to open it.")
+    return str(kind), content
+
+
+def restore(expected: type[T], content: Any) -> T:
+    """Rebuild and check the dataclasses of unpacked content."""
+    from pydantic import ValidationError
+
+    try:
+        return _adapter(expected).validate_python([content])[0]  # type: ignore[arg-type]
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"][1:]))
+        raise InputError(f"This Calvaria file is damaged ({where}: {first['msg']}).") from None
+
+
+def write_archive(path: Path, kind: str, content: Any) -> None:
+    with atomic_write(path) as scratch:
+        scratch.write_bytes(pack(kind, content))
+
+
+def read_archive(path: Path) -> tuple[str, Any]:
+    check_file(path, limit=MAX_BYTES)
+    return unpack(path.read_bytes())
+
+
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    MemoryError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+
+@cache
+def _adapter(expected: Any) -> Any:
+    from pydantic import ConfigDict, TypeAdapter
+
+    return TypeAdapter(list[expected], config=ConfigDict(arbitrary_types_allowed=True))

@@ -1,0 +1,52 @@
+"""Reading and writing files safely."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import charset_normalizer
+
+from ..errors import InputError
+
+MEGABYTE = 1_000_000
+
+
+def check_file(path: Path, *, limit: int) -> None:
+    """Refuse a file that is missing, empty, or larger than ``limit`` bytes."""
+    if not path.is_file():
+        raise InputError(f"There is no file “{path}”.")
+    size = path.stat().st_size
+    if size == 0:
+        raise InputError(f"“{path.name}” is empty.")
+    if size > limit:
+        raise InputError(
+            f"“{path.name}” has {size / MEGABYTE:,.0f} MB. The limit is {limit // MEGABYTE:,} MB."
+        )
+
+
+def read_text(path: Path) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
+    match = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if match is None:
+        raise InputError(f"“{path.name}” is not a text file.")
+    return str(match)
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces ``path`` only once it is written whole."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}.{path.name}")
+    try:
+        scratch.touch()
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write “{path}”: {error.strerror or error}.") from error
+    finally:
+        scratch.unlink(missing_ok=True)

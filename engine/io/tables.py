@@ -1,0 +1,169 @@
+"""Tables as users save them, read into text cells under the right header."""
+
+import csv
+import datetime as dt
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from ..errors import AmbiguousInputError, InputError
+from .files import MEGABYTE, check_file, read_text
+
+MAX_BYTES = 1000 * MEGABYTE
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 2_000
+SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+OVERFLOW = "beyond the header"
+"""Starts the name of a column that holds cells to the right of the last header."""
+
+_HEADER_WITHIN = 40
+
+KnownHeader = Callable[[str], object]
+
+
+def read_table(path: Path, known: KnownHeader, *, sheet: str | None = None) -> pd.DataFrame:
+    """Read delimited text or a spreadsheet.
+
+    The header is the early row with the most cells that ``known`` accepts. Every cell is text,
+    empty rows are dropped, and the index is each row's number in the file.
+    """
+    check_file(path, limit=MAX_BYTES)
+    if path.suffix.lower() in SPREADSHEETS:
+        return _from_rows(_read_sheet(path, known, sheet), known)
+    return parse_table(read_text(path), known)
+
+
+def parse_table(text: str, known: KnownHeader) -> pd.DataFrame:
+    """Read delimited text, such as a paste from a spreadsheet, as `read_table` does."""
+    if "\0" in text[:10_000]:
+        raise InputError("The file is not a table: it holds binary data.")
+    lines = (text.count("\n") or text.count("\r")) + (not text.endswith(("\n", "\r")))
+    _check_size(lines, 0)
+    start = text[:MEGABYTE].splitlines()[:_HEADER_WITHIN]
+    starts = {mark: [_split(line, mark) for line in start] for mark in ",;\t|"}
+    delimiter = max(starts, key=lambda mark: _find_header(starts[mark], known)[0])
+    skipped = _find_header(starts[delimiter], known)[1]
+    if start:
+        header = starts[delimiter][skipped]
+        _check_size(0, len(header))
+        body = _read_rectangle(text, delimiter, skipped + 1, len(header))
+        if body is not None and len(body) == lines - skipped - 1:
+            return _tidy(header, body, first_row=skipped + 2)
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    rows: list[list[str]] = []
+    try:
+        rows.extend(reader)
+    except csv.Error as error:
+        raise InputError(f"Row {len(rows) + 1} has a misplaced quotation mark ({error}).") from None
+    return _from_rows(rows, known)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line[:100_000]], delimiter=delimiter), [])
+
+
+def _find_header(rows: Iterable[Sequence[str]], known: KnownHeader) -> tuple[tuple[int, int], int]:
+    """How much the likeliest header looks like one, and its position."""
+    ranks = [
+        (len({known(cell) for cell in row if cell} - {None, False}), sum(map(_is_word, row)))
+        for row in islice(rows, _HEADER_WITHIN)
+    ] or [(0, 0)]
+    return max(ranks), ranks.index(max(ranks))
+
+
+def _is_word(cell: str) -> bool:
+    return any(character.isalpha() for character in cell)
+
+
+def _read_rectangle(text: str, delimiter: str, skip: int, width: int) -> pd.DataFrame | None:
+    """The quick way, for the usual file whose rows all have the header's width."""
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(text.encode()),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=skip),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table.to_pandas()
+
+
+def _read_sheet(path: Path, known: KnownHeader, name: str | None) -> list[list[str]]:
+    """The named sheet, or the only one that has the likeliest header."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            if name is not None and name not in book.sheet_names:
+                raise InputError(f"No sheet “{name}”. There are: {', '.join(book.sheet_names)}.")
+            sheets = {}
+            for title in [name] if name is not None else book.sheet_names:
+                sheet = book.get_sheet_by_name(title)
+                _check_size(sheet.total_height, sheet.total_width)
+                cells = sheet.to_python(skip_empty_area=False)
+                sheets[title] = [[_cell_text(cell) for cell in row] for row in cells]
+    except CalamineError as error:
+        raise InputError(f"“{path.name}” is not a readable spreadsheet ({error}).") from None
+    ranks = {title: _find_header(rows, known)[0][0] for title, rows in sheets.items() if rows}
+    best = [title for title, rank in ranks.items() if rank == max(ranks.values())]
+    if len(best) > 1:
+        raise AmbiguousInputError(
+            f"Several sheets hold such a table: {', '.join(best)}. Which is meant?",
+            f'--sheet "{best[0]}"',
+        )
+    return sheets[best[0]] if best else []
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    if isinstance(cell, dt.datetime) and cell.time() == dt.time():
+        return cell.date().isoformat()
+    return str(cell)
+
+
+def _from_rows(rows: list[list[str]], known: KnownHeader) -> pd.DataFrame:
+    if not any(map(any, rows)):
+        raise InputError("The table is empty.")
+    _check_size(len(rows), max(map(len, rows)))
+    skipped = _find_header(rows, known)[1]
+    header = rows[skipped]
+    body = pd.DataFrame(rows[skipped + 1 :], dtype=str)
+    body = body.reindex(columns=range(max(len(header), body.shape[1]))).astype(str).fillna("")
+    overflow = [f"{OVERFLOW} {n + 1}" for n in range(body.shape[1] - len(header))]
+    return _tidy(header + overflow, body, first_row=skipped + 2)
+
+
+def _tidy(header: list[str], body: pd.DataFrame, *, first_row: int) -> pd.DataFrame:
+    """Name each column once, and drop empty rows and nameless empty columns."""
+    filled = np.zeros(len(body), bool)
+    seen: Counter[str] = Counter()
+    columns = {}
+    for position, (title, (_, cells)) in enumerate(zip(header, body.items(), strict=True), 1):
+        has_text = (cells.str.strip() != "").to_numpy()
+        name = " ".join(title.split())
+        if has_text.any() or (name and not name.startswith(OVERFLOW)):
+            name = name or f"column {position}"
+            seen[name] += 1
+            columns[name if seen[name] == 1 else f"{name} ({seen[name]})"] = cells
+            filled |= has_text
+    if not filled.any():
+        raise InputError("The table has a header and no rows.")
+    table = pd.DataFrame(columns).set_axis(pd.RangeIndex(first_row, first_row + len(body)))
+    return table if filled.all() else table[filled]
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS + _HEADER_WITHIN:
+        raise InputError(f"The table has {rows:,} rows. The limit is {MAX_ROWS:,}.")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"The table has {columns:,} columns. The limit is {MAX_COLUMNS:,}.")

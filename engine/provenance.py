@@ -1,0 +1,33 @@
+"""Where a reference comes from, and what may be concluded from it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Evidence = Literal["official", "published", "fitted", "modelled", "simulated"]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What every screen and export says about a reference."""
+
+    title: str
+    evidence: Evidence
+    population: str
+    sample_size: str
+    ages: str
+    definitions: str
+    citation: str = ""
+    limits: tuple[str, ...] = ()
+
+    @property
+    def gives_centiles(self) -> bool:
+        """Whether the spread was observed in real subjects. If not, nobody is ranked by it."""
+        return self.evidence not in ("modelled", "simulated")
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.evidence})"
+
+    @property
+    def spread_label(self) -> str:
+        return "observed spread" if self.gives_centiles else "assumed spread"
