@@ -1,0 +1,1 @@
+"""The head: its map, its measures and its references."""

@@ -1,0 +1,76 @@
+"""Measures of the skin, in the head frame.
+
+The head frame has its origin midway between the tragi, x towards the right tragus, and y towards
+the sellion. Its plane z = 0 is the base plane.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..geometry.frames import Similarity
+from ..geometry.mesh import Mesh
+from ..geometry.sections import convex_perimeter, outline_radii, sections
+
+SKIN_LANDMARKS = ("sellion", "tragus_left", "tragus_right")
+
+# The tape lies between these shares of the vault's height: above the brows, below the crown.
+_LEVELS = np.linspace(0.16, 0.56, 17)
+_DIAGONAL = np.radians(30)
+
+
+@dataclass(frozen=True)
+class Tape:
+    """The section of the largest convex perimeter. ``points`` is ``(n, 2)``."""
+
+    height: float
+    points: Array
+
+    @property
+    def centre(self) -> Array:
+        """On the midline, halfway along the head."""
+        return np.array([0.0, (self.points[:, 1].min() + self.points[:, 1].max()) / 2])
+
+    def outline(self, count: int = 181) -> Array:
+        """A closed line of points in order."""
+        angles = np.linspace(0, 2 * np.pi, count)
+        radii = outline_radii(self.points, self.centre, angles)
+        return self.centre + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def to_head_frame(landmarks: dict[str, Array]) -> Similarity:
+    sellion, left, right = (landmarks[name] for name in SKIN_LANDMARKS)
+    middle = (left + right) / 2
+    return Similarity.into_frame(middle, right - left, sellion - middle)
+
+
+def find_tape(skin: Mesh) -> Tape:
+    """``skin`` has no ears and no holes above the base plane."""
+    heights = _LEVELS * skin.vertices[:, 2].max()
+    cuts = sections(skin, heights)
+    best = int(np.argmax([convex_perimeter(cut) for cut in cuts]))
+    return Tape(float(heights[best]), cuts[best])
+
+
+def skin_measures(skin: Mesh, tape: Tape | None = None) -> dict[str, float]:
+    tape = tape or find_tape(skin)
+    width, length = np.ptp(tape.points, axis=0)
+    ends = np.pi / 2 + np.array([[1], [-1]]) * _DIAGONAL + [0, np.pi]
+    left, right = outline_radii(tape.points, tape.centre, ends).sum(axis=1)
+    difference = abs(left - right)
+    # By the divergence theorem, with the field (0, 0, z) above the plane and nothing below it.
+    heights = np.maximum(skin.vertices[:, 2], 0)[skin.faces].mean(axis=1)
+    measures = {
+        "skin_circumference_mm": convex_perimeter(tape.points),
+        "skin_length_mm": length,
+        "skin_width_mm": width,
+        "skin_cephalic_index": 100 * width / length,
+        "diagonal_left_mm": left,
+        "diagonal_right_mm": right,
+        "cva_mm": difference,
+        "cvai_percent": 100 * difference / max(left, right),
+        "cvai_loveday_percent": 100 * difference / min(left, right),
+        "skin_volume_ml": heights @ skin.area_vectors[:, 2] / 1000,
+    }
+    return {name: float(value) for name, value in measures.items()}

@@ -1,0 +1,1 @@
+"""Surfaces, frames, alignment, sections, rays and distances."""

@@ -1,0 +1,96 @@
+"""Triangle surfaces."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """Vertices ``(n, 3)`` and faces ``(m, 3)``, anticlockwise from outside where that is known."""
+
+    vertices: Array
+    faces: Array
+
+    @cached_property
+    def area_vectors(self) -> Array:
+        """Each face's normal times its area."""
+        a, b, c = (self.vertices[corner] for corner in self.faces.T)
+        return np.cross(b - a, c - a) / 2
+
+    @cached_property
+    def areas(self) -> Array:
+        return np.linalg.norm(self.area_vectors, axis=1)
+
+    @cached_property
+    def centres(self) -> Array:
+        a, b, c = (self.vertices[corner] for corner in self.faces.T)
+        return (a + b + c) / 3
+
+    @cached_property
+    def vertex_normals(self) -> Array:
+        return unit(np.column_stack([self.spread(axis) for axis in self.area_vectors.T]))
+
+    @cached_property
+    def vertex_areas(self) -> Array:
+        return self.spread(self.areas) / 3
+
+    @cached_property
+    def edges(self) -> Array:
+        """Each edge once, ``(e, 2)``."""
+        return self._edges_and_uses[0]
+
+    @cached_property
+    def border(self) -> Array:
+        """The edges that belong to one face only."""
+        edges, uses = self._edges_and_uses
+        return edges[uses == 1]
+
+    @cached_property
+    def _edges_and_uses(self) -> tuple[Array, Array]:
+        ends = np.sort(self.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64), axis=1)
+        size = len(self.vertices)
+        keys, uses = np.unique(ends[:, 0] * size + ends[:, 1], return_counts=True)
+        return np.column_stack(np.divmod(keys, size)), uses
+
+    def spread(self, per_face: Array) -> Array:
+        """For each vertex, the sum of a value over its faces."""
+        return np.bincount(self.faces.ravel(), np.repeat(per_face, 3), len(self.vertices))
+
+    def volume(self, apex: Array | float = 0.0) -> float:
+        """The signed volume. An open surface is closed by a cone to ``apex``."""
+        return float(np.sum((self.centres - apex) * self.area_vectors) / 3)
+
+    def with_vertices(self, vertices: Array) -> "Mesh":
+        return Mesh(vertices, self.faces)
+
+    def part(self, keep: Array) -> tuple["Mesh", Array]:
+        """The mesh of the kept faces, and the former index of each of its vertices."""
+        used = np.zeros(len(self.vertices), bool)
+        used[self.faces[keep]] = True
+        faces = (np.cumsum(used) - 1)[self.faces[keep]]
+        return Mesh(self.vertices[used], faces), np.flatnonzero(used)
+
+
+def unit(vectors: Array) -> Array:
+    """Vectors scaled to length one along the last axis. Zero stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+
+
+def join(*meshes: Mesh) -> Mesh:
+    offsets = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes])
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([m.faces + offset for m, offset in zip(meshes, offsets, strict=False)]),
+    )
+
+
+def tube_faces(rings: int, around: int) -> Array:
+    """Faces for a grid of vertices, ring after ring, that closes on itself within each ring."""
+    index = np.arange(rings * around).reshape(rings, around)
+    a, d = index[:-1], index[1:]
+    b, c = np.roll(a, -1, axis=1), np.roll(d, -1, axis=1)
+    return np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)

@@ -1,0 +1,1 @@
+"""Statistical models of shape and of its growth."""

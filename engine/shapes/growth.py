@@ -1,0 +1,94 @@
+"""The Gaussian growth model: a mean shape by age, modes about it, and their course through age."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..stats.gaussian import condition
+from ..stats.interpolation import interpolate
+
+
+@dataclass(frozen=True)
+class Observation:
+    """``residual = design @ latent + noise`` at one age. ``design`` is ``(n, M)``, noise an SD."""
+
+    age: float
+    design: Array
+    residual: Array
+    noise: Array
+
+
+@dataclass(frozen=True)
+class GrowthModel:
+    """The shape at age t is ``(mean(t) + loadings(t) @ z(t)) @ basis``.
+
+    Each of the M latent values in z is standard normal at every age. Between two ages it
+    correlates by ``exp(-|clock(s) - clock(t)|)``, so correlations multiply over consecutive
+    intervals, and a clock that stands still makes a lasting trait.
+
+    ``ages`` is ``(A,)`` in days, ``basis`` is ``(K, points, dimensions)`` in mm, ``mean`` is
+    ``(2, A, K)`` by sex, ``loadings`` is ``(2, A, K, M)`` and ``clocks`` is ``(A, M)``.
+    """
+
+    ages: Array
+    basis: Array
+    mean: Array
+    loadings: Array
+    clocks: Array
+
+    def __post_init__(self) -> None:
+        ages, terms, modes = len(self.ages), len(self.basis), self.clocks.shape[-1]
+        expected = (2, ages, terms), (2, ages, terms, modes), (ages, modes)
+        found = self.mean.shape, self.loadings.shape, self.clocks.shape
+        if found != expected or self.basis.ndim != 3:
+            raise ValueError(f"mean, loadings and clocks have shapes {found}, not {expected}")
+
+    @property
+    def modes(self) -> int:
+        return self.clocks.shape[1]
+
+    def covers(self, age: float) -> bool:
+        """To the nearest day."""
+        return bool(self.ages[0] - 0.5 <= age < self.ages[-1] + 1)
+
+    def coefficients(self, sex: int, age: Array | float, latent: Array | None = None) -> Array:
+        """Weights on the basis, ``(..., K)``. Without ``latent``, those of the mean."""
+        mean = interpolate(age, self.ages, self.mean[sex])
+        if latent is None:
+            return mean
+        return mean + (interpolate(age, self.ages, self.loadings[sex]) @ latent[..., None])[..., 0]
+
+    def points(self, coefficients: Array) -> Array:
+        """``(..., points, dimensions)`` for ``(..., K)`` weights."""
+        return np.tensordot(coefficients.astype(self.basis.dtype), self.basis, 1).astype(float)
+
+    def shape(self, sex: int, age: Array | float, latent: Array | None = None) -> Array:
+        return self.points(self.coefficients(sex, age, latent))
+
+    def displacements(self, sex: int, age: float) -> Array:
+        """How one SD of each latent value moves each point, ``(M, points, dimensions)``."""
+        return self.points(interpolate(age, self.ages, self.loadings[sex]).T)
+
+    def sample(self, sex: int, age: float, count: int, random: np.random.Generator) -> Array:
+        """Shapes drawn at one age, ``(count, points, dimensions)``."""
+        return self.shape(sex, age, random.standard_normal((count, self.modes)))
+
+    def correlation(self, first: Array, second: Array) -> Array:
+        """Of each latent value between two lists of ages, ``(len(first), len(second), M)``."""
+        a, b = (interpolate(ages, self.ages, self.clocks) for ages in (first, second))
+        return np.exp(-np.abs(a[:, None] - b[None]))
+
+    def posterior(self, observations: list[Observation], ages: Array) -> tuple[Array, Array]:
+        """The mean ``(T, M)`` and covariance ``(T, M, M)`` of the latent values at ``ages``."""
+        prior = np.broadcast_to(np.eye(self.modes), (len(ages), self.modes, self.modes))
+        if not observations:
+            return np.zeros((len(ages), self.modes)), prior
+        when = np.concatenate([np.full(len(seen.residual), seen.age) for seen in observations])
+        design = np.vstack([seen.design for seen in observations])
+        residual = np.concatenate([seen.residual for seen in observations])
+        noise = np.concatenate([seen.noise for seen in observations])
+        covariance = np.einsum("im,jm,ijm->ij", design, design, self.correlation(when, when))
+        cross = (self.correlation(ages, when) * design).mT
+        mean, explained = condition(covariance + np.diag(noise**2), cross, residual)
+        return mean, prior - explained

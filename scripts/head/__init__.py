@@ -1,0 +1,1 @@
+"""Assembles the built-in reference ``head``. See ``__main__``."""

@@ -1,0 +1,149 @@
+"""Assemble the built-in reference ``head``.
+
+    uv run python -m scripts.head DATA
+
+DATA holds ``colorado/`` and ``heads/melbourne_boy_*.obj``: see docs/head.md.
+"""
+
+import dataclasses
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from calvaria.engine.arrays import Array
+from calvaria.engine.centiles.builtin import who
+from calvaria.engine.cranium.bone import BONE_LANDMARKS
+from calvaria.engine.cranium.reference import BUILT_IN, Anatomy, HeadReference, Surface, with_curves
+from calvaria.engine.cranium.skin import SKIN_LANDMARKS
+from calvaria.engine.io.archive import write_archive
+from calvaria.engine.provenance import Provenance
+from calvaria.engine.shapes.growth import GrowthModel
+from calvaria.engine.stats.pca import low_rank
+from calvaria.engine.units import MONTH, YEAR
+
+from . import spread
+from .mean import MeanHead, mean_head
+from .melbourne import measure_heads, proportions_at
+from .skull import colorado_table, measure_skull
+
+AGES = 10 * YEAR * np.linspace(0, 1, 51) ** 2
+GAIN_FROM_5_TO_10 = 21.5
+"""Millimetres of circumference: the middle of the Dutch and NIH children's 18 to 25."""
+
+PROVENANCE = Provenance(
+    "Built-in head",
+    "modelled",
+    population="Assembled from the Colorado CT norms, WHO 2006 and the Melbourne mean heads",
+    sample_size="no cohort of its own",
+    ages="birth to 10 years",
+    definitions="Skin: the largest convex section parallel to the plane of the sellion and tragi. "
+    "Bone: the outer calvaria above the planes of the glabella, dorsum sellae and opisthion.",
+    citation="cuMIP normativeCranialGrowth and cranialSutureGrowth; WHO 2006; "
+    "Matthews and colleagues 2018",
+    limits=(
+        "Measured by others: the skull's mean shape, cephalic index and thickness; the median and "
+        "SD of circumference to 5 years; the skin's proportions in boys from 1 year; the spread "
+        "of the cephalic index; the correlation of size between ages to 2 years.",
+        "Assumed: the scalp's thickness, circumference after 5 years, the skin of girls and of "
+        "infants under 1 year, all other variation of shape, and its course through age.",
+        "The face and ears are stylised.",
+        "No cohort of healthy heads stands behind the spread, so it gives no centiles.",
+    ),
+)
+
+
+def circumference(sex: int) -> tuple[Array, Array]:
+    """The median in mm and the relative SD: WHO's, then a steady gain."""
+    lookup = who().at("head", sex, np.minimum(AGES, 5 * YEAR))
+    median = lookup.value(0)
+    later = GAIN_FROM_5_TO_10 * np.clip(np.log(np.maximum(AGES, 1) / (5 * YEAR)) / np.log(2), 0, 1)
+    return median + later, lookup.value(1) / median - 1
+
+
+def mean_heads(data: Path) -> list[list[MeanHead]]:
+    skull, faces = measure_skull(data / "colorado"), measure_heads(data / "heads")
+    index = colorado_table(data / "colorado", "CI", AGES)[..., 0]
+    medians = [circumference(sex)[0] for sex in (0, 1)]
+    # Within the 3.0 to 3.8 mm that WHO's circumference and the Colorado bone imply.
+    scalp = [np.interp(AGES, [0, 3 * MONTH], [3.0, later]) for later in (3.8, 3.3)]
+    return [
+        [
+            mean_head(
+                skull,
+                age,
+                proportions_at(faces, age),
+                index=index[sex, i],
+                circumference=medians[sex][i],
+                height=medians[sex][i] / medians[0][i],
+                scalp=scalp[sex][i],
+            )
+            for i, age in enumerate(AGES)
+        ]
+        for sex in (0, 1)
+    ]
+
+
+def describe(head: MeanHead, data: Path) -> Anatomy:
+    surfaces, start = {}, 0
+    for name, mesh in (("skin", head.skin), ("ears", head.ears), ("bone", head.bone)):
+        surfaces[name] = Surface(start, len(mesh.vertices), mesh.faces.astype(np.int32))
+        start += len(mesh.vertices)
+    landmarks = {name: start + i for i, name in enumerate(SKIN_LANDMARKS + BONE_LANDMARKS)}
+    # The table has no temporal bone. It takes the parietal's thickness.
+    thickness = colorado_table(data / "colorado", "BoneThickness", AGES)[
+        ..., [0, 0, 0, 1, 1, 2, 1, 1]
+    ]
+    bones = measure_skull(data / "colorado").bones.astype(np.uint8)
+    return Anatomy(surfaces, landmarks, bones, thickness, head.tint.astype(np.float16))
+
+
+def uncalibrated_model(heads: list[list[MeanHead]], one_year: MeanHead) -> GrowthModel:
+    """Latent value 0 is size, at a nominal 1%. Modes grow with the head."""
+    means = np.array([[head.points for head in row] for row in heads])
+    weights, trends = low_rank(means.reshape(2 * len(AGES), -1), tolerance=0.02)
+    # Scaled so that each entry of the basis is of the order of a millimetre.
+    norm = np.sqrt(np.mean(weights**2, axis=0))
+    fields = spread.relative_fields(one_year.points, one_year.skin)
+    basis = np.concatenate(
+        [
+            (trends * norm[:, None]).reshape(-1, *means.shape[2:]),
+            fields[..., None] * one_year.points,
+        ]
+    )
+    mean = np.zeros((2, len(AGES), len(basis)))
+    mean[..., : len(trends)] = (weights / norm).reshape(2, len(AGES), -1)
+    size = np.linalg.norm(means, axis=(2, 3)) / np.linalg.norm(one_year.points)
+    modes = size[..., None, None] * np.eye(len(basis))[:, len(trends) :]
+    loadings = np.concatenate([0.01 * mean[..., None], modes], axis=-1)
+    # Steps of 1/512 mm are far below what matters, and halve the file.
+    basis = (np.round(basis * 512) / 512).astype(np.float32)
+    return GrowthModel(AGES, basis, mean, loadings, spread.clocks(AGES, loadings.shape[-1]))
+
+
+def calibrate(rough: HeadReference) -> GrowthModel:
+    """Give size WHO's SD, take size out of the other modes, and set the two published spreads."""
+    slope = {name: curve.gradient.astype(float) for name, curve in rough.curves.items()}
+    loadings = rough.model.loadings.copy()
+    around = slope["skin_circumference_mm"]
+    loadings[..., 1:] -= loadings[..., :1] * (around[..., 1:] / around[..., :1])[:, :, None]
+    loadings[..., 0] *= np.array([circumference(sex)[1] for sex in (0, 1)])[..., None] / 0.01
+    diagonal = rough.curves["diagonal_left_mm"].mean[..., None]
+    skew = 100 * (slope["diagonal_left_mm"] - slope["diagonal_right_mm"]) / diagonal
+    targets = (slope["skin_cephalic_index"], spread.index_sd), (skew, spread.asymmetry_sd)
+    for mode, (gradient, target) in enumerate(targets, 1):
+        wanted = target(AGES) ** 2 - np.sum(gradient[..., 3:] ** 2, axis=-1)
+        loadings[..., mode] *= (np.sqrt(wanted) / np.abs(gradient[..., mode]))[..., None]
+    return dataclasses.replace(rough.model, loadings=loadings.astype(np.float32))
+
+
+def main(data: Path) -> None:
+    heads = mean_heads(data)
+    one_year = heads[0][int(np.searchsorted(AGES, YEAR))]
+    anatomy = describe(one_year, data)
+    rough = with_curves(PROVENANCE, uncalibrated_model(heads, one_year), anatomy)
+    write_archive(BUILT_IN, "growth", with_curves(PROVENANCE, calibrate(rough), anatomy))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
