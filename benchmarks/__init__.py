@@ -1,0 +1,1 @@
+"""Measures speed and accuracy. Each module runs with ``python -m``."""

@@ -1,0 +1,154 @@
+"""The ``calvaria`` command: parsing and printing only."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from . import engine
+from .engine.errors import AmbiguousInputError, InputError
+
+if TYPE_CHECKING:
+    from .engine.kinds.base import Outcome
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=1, max=65535)]
+Demo = Annotated[bool, typer.Option("--demo", help="Open to anyone; nothing outlives a session.")]
+Workers = Annotated[int, typer.Option(min=1, help="The number of server processes.")]
+Ref = Annotated[str, typer.Argument(metavar="REF", help="who, cdc, head, or a reference file.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Its suffix sets the format.")]
+Age = Annotated[str | None, typer.Option(help="Such as 14d, 6w, 6mo or 1.5y.")]
+Sex = Annotated[str | None, typer.Option(help="M or F.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="FIELD=HEADER", help="Which column holds a field."),
+]
+Units = Annotated[
+    list[str] | None,
+    typer.Option("--unit", metavar="FIELD=UNIT", help="The unit of a field's bare numbers."),
+]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 01/02/2026.")]
+MaleCode = Annotated[int | None, typer.Option(min=0, max=2, help="The number that means male.")]
+
+
+@app.callback(invoke_without_command=True)
+def default(
+    context: typer.Context,
+    host: Host = "127.0.0.1",
+    port: Port = 8050,
+    demo: Demo = False,
+    workers: Workers = 2,
+) -> None:
+    """Normative references for the growing head. With no command, serve the dashboard."""
+    if context.invoked_subcommand is None:
+        serve(host, port, demo, workers)
+
+
+@app.command()
+def serve(
+    host: Host = "127.0.0.1", port: Port = 8050, demo: Demo = False, workers: Workers = 2
+) -> None:
+    """Serve the dashboard."""
+    from .app import create_app
+    from .server.run import run
+    from .server.settings import Settings
+
+    settings = Settings.from_environment(demo=demo)
+    run(create_app(settings).server, settings, host=host, port=port, workers=workers)
+
+
+@app.command()
+def health(port: Port = 8050) -> None:
+    """Exit with status 0 if the dashboard on this machine answers."""
+    from .server.health import answers
+
+    raise typer.Exit(0 if answers(port) else 1)
+
+
+@app.command()
+def score(
+    table: Annotated[Path, typer.Argument(metavar="TABLE", help="A table of visits.")],
+    reference: Annotated[
+        str, typer.Option("--reference", "-r", help="who, cdc or a file.")
+    ] = "who",
+    output: Output = None,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    male_code: MaleCode = None,
+    tape_error: Annotated[
+        float | None, typer.Option(min=0.01, max=3, help="The SD of a tape measurement, in cm.")
+    ] = None,
+) -> None:
+    """Add z-scores, centiles and notes to a table. Without -o, print it as CSV."""
+    from .engine.io.export import write_csv, write_table
+
+    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code)
+    scored = engine.score(table, reference, choices, tape_error=tape_error and 10 * tape_error)
+    remarks = scored.attrs.pop("remarks")
+    if output:
+        write_table(scored, output)
+    else:
+        write_csv(scored, sys.stdout.buffer)
+    _say(*remarks)
+
+
+@app.command()
+def project(
+    reference: Ref,
+    subject: Annotated[Path | None, typer.Argument(metavar="SUBJECT")] = None,
+    age: Age = None,
+    sex: Sex = None,
+    to_age: Age = None,
+    treated: Annotated[bool, typer.Option("--treated", help="After surgery or a helmet.")] = False,
+    output: Output = None,
+    as_json: Json = False,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    male_code: MaleCode = None,
+) -> None:
+    """Compare a subject with a reference, and predict its shape."""
+    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code)
+    outcome = engine.project(
+        reference, subject, sex=sex, age=age, to_age=to_age, treated=treated, choices=choices
+    )
+    _deliver(outcome, output, as_json)
+
+
+def main() -> None:
+    """Bad input exits with status 2 and one message."""
+    try:
+        app(prog_name="calvaria")
+    except InputError as error:
+        hint = (
+            f" Use {error.flag}." if isinstance(error, AmbiguousInputError) and error.flag else ""
+        )
+        _say(f"calvaria: {error}{hint}")
+        sys.exit(2)
+    except BrokenPipeError:  # the reader of a pipe has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _deliver(outcome: "Outcome", output: Path | None, as_json: bool) -> None:
+    if output:
+        outcome.write(output)
+    print(json.dumps(outcome.data, indent=1, allow_nan=False) if as_json else outcome.text)
+
+
+def _pairs(items: list[str] | None) -> dict[str, str]:
+    for item in items or []:
+        if "=" not in item:
+            raise InputError(f"“{item}” is not of the form FIELD=VALUE.")
+    return dict(item.split("=", 1) for item in items or [])
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)

@@ -1,0 +1,120 @@
+"""Cards, tables and messages."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import html
+
+from ..engine.provenance import Provenance
+
+Component = Any
+
+_EVIDENCE_COLOURS = {"modelled": "orange", "simulated": "grape"}
+
+
+def page(title: str, lead: str, *children: Component) -> Component:
+    heading = html.Div([html.H1(title), html.P(lead)], className="page-heading")
+    return html.Div([heading, *children], className="page")
+
+
+def card(
+    title: str | None, *children: Component, actions: Sequence[Component] = (), **props: Any
+) -> Component:
+    head = html.Div([html.H2(title), row(*actions)], className="card-head") if title else None
+    return html.Section([head, *children], className="card", **props)
+
+
+def columns(*children: Component, kind: str = "halves") -> Component:
+    """Side by side where there is room. ``kind`` is ``halves``, ``wide-narrow`` or ``tiles``."""
+    return html.Div(list(children), className=f"columns columns-{kind}")
+
+
+def row(*children: Component, **props: Any) -> Component:
+    return html.Div(list(children), className="row", **props)
+
+
+def aside(children: Component = None, **props: Any) -> Component:
+    """Small print."""
+    return html.P(children, className="aside", **props)
+
+
+def button(label: str, id: Any, *, primary: bool = False, **props: Any) -> Component:
+    variant = "filled" if primary else "default"
+    return dmc.Button(label, id=id, variant=variant, size="sm" if primary else "xs", **props)
+
+
+def choice(
+    id: Any, label: str, options: dict[str, str], value: str | None = None, **props: Any
+) -> Component:
+    """A few options, all in view."""
+    data = [{"value": key, "label": text} for key, text in options.items()]
+    value = next(iter(options)) if value is None else value
+    props |= {"aria-label": label}
+    return dmc.SegmentedControl(id=id, data=data, value=value, **{"size": "xs"} | props)
+
+
+def menu(
+    id: Any, label: str, options: dict[str, str], value: str | None = None, **props: Any
+) -> Component:
+    """Many options, in a list that opens."""
+    value = next(iter(options), None) if value is None else value
+    return dmc.Select(
+        id=id, label=label, data=entries(options), value=value, allowDeselect=False, **props
+    )
+
+
+def entries(options: dict[str, str]) -> list[dict[str, str]]:
+    return [{"value": key, "label": text} for key, text in options.items()]
+
+
+def table(head: Sequence[str], body: Iterable[Sequence[Component]], label: str) -> Component:
+    """It scrolls within its card, also by keyboard."""
+    content = dmc.Table(
+        data={"head": list(head), "body": [list(cells) for cells in body]},
+        stickyHeader=True,
+        tabularNums=True,
+        highlightOnHover=True,
+    )
+    return html.Div(content, className="table", tabIndex=0, role="region", **{"aria-label": label})
+
+
+def problem(text: str) -> Component:
+    return dmc.Alert(sentence(text), color="red", variant="light")
+
+
+def notice(text: Component) -> Component:
+    return dmc.Alert(text, color="yellow", variant="light")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def evidence_badge(source: Provenance) -> Component:
+    colour = _EVIDENCE_COLOURS.get(source.evidence, "gray")
+    return dmc.Badge(source.evidence, color=colour, variant="light", size="sm")
+
+
+def source_details(sources: Iterable[Provenance], *, open: bool = False) -> list[Component]:
+    """Each source under its title and evidence, with its population and limits."""
+
+    def details(source: Provenance) -> Component:
+        facts = {
+            "Population": source.population,
+            "Sample": source.sample_size,
+            "Ages": source.ages,
+            "Definitions": source.definitions,
+            "Source": source.citation,
+            "Limits": html.Ul([html.Li(text) for text in source.limits]) if source.limits else "",
+        }
+        terms = [
+            part
+            for name, fact in facts.items()
+            if fact != ""
+            for part in (html.Dt(name), html.Dd(fact))
+        ]
+        summary = html.Summary([html.Span(source.title), evidence_badge(source)])
+        return html.Details([summary, html.Dl(terms)], className="source", open=open)
+
+    return [details(source) for source in sources]

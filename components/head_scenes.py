@@ -1,0 +1,175 @@
+"""Scenes of a reference of heads: its norms through age, and one child's outlook."""
+
+import numpy as np
+
+from ..engine.arrays import Array
+from ..engine.centiles.forecast import CONDITION
+from ..engine.centiles.measures import measure_named
+from ..engine.cranium.outlook import CIRCUMFERENCE, Outlook
+from ..engine.cranium.reference import HeadReference
+from ..engine.geometry.mesh import Mesh
+from ..engine.units import MONTH, YEAR, format_age
+from . import palette
+from .viewer import Layer, Morph, Scale, Scene
+
+LEVEL = 0.2
+"""Radians from the plane of the sellion and tragi to that of a level gaze."""
+COLOURINGS = {"bone": "Bones", "skin": "Skin", "rate": "Growth rate", "spread": "Spread"}
+
+_MONTHS = [
+    0,
+    0.46,
+    0.92,
+    1.38,
+    2,
+    *range(3, 13),
+    *range(14, 25, 2),
+    *range(27, 37, 3),
+    *range(42, 73, 6),
+    *range(84, 241, 12),
+]
+_TICKS = {0: "birth", 6: "6 mo", 12: "1 y", 24: "2 y", 60: "5 y", 120: "10 y"}
+
+
+def slider_ages(head: HeadReference, extra: Array | tuple[float, ...] = ()) -> Array:
+    """Round ages within the reference, close together in infancy, and the ``extra`` ones."""
+    ages = np.append(MONTH * np.array(_MONTHS), head.model.ages[[0, -1]])
+    for age in extra:
+        ages = np.append(ages[np.abs(ages - age) > 3], age)
+    return np.unique([age for age in ages if head.model.covers(age)])
+
+
+def slider_ticks(ages: Array) -> dict[int, str]:
+    return {
+        int(np.abs(ages - months * MONTH).argmin()): label
+        for months, label in _TICKS.items()
+        if ages[0] - 3 <= months * MONTH <= ages[-1] + 3
+    }
+
+
+def portrait_layer(head: HeadReference, coefficients: Array, opacity: float = 1.0) -> Layer:
+    """The head as it is seen, for ``(T, K)`` coefficients."""
+    return _skin_layer(head, *_portrait(head, coefficients), opacity)
+
+
+def ghost_layers(head: HeadReference, child: Array, average: Array, *, larger: bool) -> list[Layer]:
+    """A child's head with the average vault. Whichever is the larger is translucent."""
+    frames, faces = _portrait(head, child)
+    ghost, ghost_faces = _cut(*_portrait(head, average), above=True)
+    vault = Layer(Morph.of(ghost), ghost_faces, palette.GHOST, 1.0 if larger else 0.35)
+    if not larger:
+        return [_skin_layer(head, frames, faces), vault]
+    top, top_faces = _cut(frames, faces, above=True)
+    shell = Layer(Morph.of(top), top_faces, palette.SKIN_TONE, 0.3)
+    return [_skin_layer(head, *_cut(frames, faces, above=False)), vault, shell]
+
+
+def _portrait(head: HeadReference, coefficients: Array) -> tuple[Array, Array]:
+    anatomy, points = head.anatomy, head.model.points(coefficients)
+    frames = np.concatenate([anatomy.surfaces[name].of(points) for name in anatomy.outer], axis=1)
+    mesh = anatomy.portrait(points[0])
+    # Translucent faces are drawn in order, and a random order looks blotchy.
+    return frames, mesh.faces[np.argsort(mesh.centres[:, 2])]
+
+
+def _cut(frames: Array, faces: Array, *, above: bool) -> tuple[Array, Array]:
+    """The part above the ears, or the rest with its vertices in place and a lid on it."""
+    edge = 0.25 * frames[..., 2].max(axis=1, keepdims=True)
+    kept = (frames[..., 2] > edge).any(axis=0)[faces].any(axis=1)
+    frames = frames.copy()
+    frames[..., 2] = (np.maximum if above else np.minimum)(frames[..., 2], edge)
+    if not above:
+        return frames, faces
+    part, used = Mesh(frames[0], faces).part(kept)
+    return frames[:, used], part.faces
+
+
+def _skin_layer(head: HeadReference, frames: Array, faces: Array, opacity: float = 1.0) -> Layer:
+    tint = np.zeros(frames.shape[1])
+    if head.anatomy.tint is not None:
+        tint[: len(head.anatomy.tint)] = head.anatomy.tint
+    scale = Scale(palette.SKIN, 0, 1)
+    return Layer(Morph.of(frames), faces, opacity=opacity, values=Morph.still(tint), scale=scale)
+
+
+def bone_scale() -> Scale:
+    edges = np.linspace(0, 1, len(palette.BONES) + 1)
+    colours = [
+        [edge, colour] for i, colour in enumerate(palette.BONES) for edge in edges[i : i + 2]
+    ]
+    return Scale(colours, -0.5, len(palette.BONES) - 0.5)
+
+
+def norms_scene(head: HeadReference, sex: int, colouring: str) -> Scene:
+    ages = slider_ages(head)
+    anatomy, coefficients = head.anatomy, head.model.coefficients(sex, ages)
+    name = "bone" if "bone" in anatomy.surfaces else "skin"
+    if colouring == "spread" and "skin" in anatomy.surfaces:
+        name = "skin"
+    surface = anatomy.surfaces[name]
+    points = Morph.of(surface.of(head.model.points(coefficients)))
+    if colouring == "rate":
+        rates = np.array([head.growth_rate(name, sex, age) for age in ages])
+        # Growth slows a hundredfold, so each age is shown against its own mean.
+        pace = np.maximum(rates.mean(axis=1), 1e-9)
+        values, scale = rates / pace[:, None], Scale(palette.SEQUENTIAL, 0, 2, "× the mean rate")
+        captions = [
+            f"The surface moves outwards by {rate * YEAR:.1f} mm a year on average."
+            for rate in pace
+        ]
+    elif colouring == "spread":
+        values = np.array([head.spread(name, sex, age) for age in ages])
+        scale = Scale(
+            palette.SEQUENTIAL,
+            float(np.floor(values.min())),
+            float(np.ceil(values.max())),
+            "mm (SD)",
+        )
+        captions = [
+            f"The SD of each point about the ears, size included: {head.provenance.spread_label}."
+        ]
+    if colouring in ("rate", "spread"):
+        layers = [Layer(points, surface.faces, values=Morph.of(values, 0.01), scale=scale)]
+    elif colouring == "bone" and anatomy.bones is not None:
+        layers = [
+            Layer(points, surface.faces, values=Morph.still(anatomy.bones), scale=bone_scale())
+        ]
+        captions = ["Frontal bones are yellow, parietal blue, occipital green and temporal pink."]
+    else:
+        layers, captions = [portrait_layer(head, coefficients)], ["The mean head."]
+    if name == "bone" and colouring != "skin" and "skin" in anatomy.surfaces:
+        layers.append(portrait_layer(head, coefficients, opacity=0.16))
+    steps = tuple(format_age(age) if age else "birth" for age in ages)
+    start = int(np.abs(ages - YEAR).argmin())
+    return Scene(tuple(layers), steps, tuple(captions), start, slider_ticks(ages), tilt=LEVEL)
+
+
+def outlook_scene(
+    head: HeadReference, sex: int, view: Outlook, *, corrected: bool, ghost: bool
+) -> Scene:
+    ages, tape = view.ages, view.measures.get(CIRCUMFERENCE)
+    start = int(np.abs(ages - (YEAR / 2 if view.seen is None else view.seen)).argmin())
+    if ghost and view.seen is not None and tape is not None:
+        larger = tape.expected[start] > head.curve(CIRCUMFERENCE, sex, ages[start])[0]
+        average = head.model.coefficients(sex, ages)
+        layers = ghost_layers(head, view.coefficients, average, larger=bool(larger))
+    else:
+        layers = [portrait_layer(head, view.coefficients)]
+    spec, captions = measure_named("head"), []
+    for step, age in enumerate(ages):
+        later = view.seen is not None and age > view.seen
+        text = f"{CONDITION.capitalize()}: about" if later else "About"
+        if tape is not None:
+            text += f" {spec.format(tape.expected[step])} round"
+            if tape.high[step] - tape.low[step] > 2:
+                low, high = spec.format(tape.low[step]), spec.format(tape.high[step])
+                text += f" (90% range {low} to {high}, {head.provenance.spread_label})"
+        captions.append(f"{text}." if tape is not None else "")
+    steps = [
+        (format_age(age) if age else "term") + (", corrected" if corrected else "") for age in ages
+    ]
+    if not corrected and ages[0] == 0:
+        steps[0] = "birth"
+    return Scene(
+        tuple(layers), tuple(steps), tuple(captions), start, slider_ticks(ages), tilt=LEVEL
+    )

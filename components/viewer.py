@@ -1,0 +1,184 @@
+"""The 3D viewer. A scene is sent once as a low-rank basis, and ``assets/viewer.js`` morphs it."""
+
+import base64
+from dataclasses import dataclass, field
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import (
+    ALL,
+    MATCH,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    clientside_callback,
+    dcc,
+    html,
+)
+
+from ..engine.arrays import Array
+from ..engine.stats.pca import low_rank
+from . import palette
+from .blocks import Component, button, row
+from .graph import graph, plain
+
+VIEWS = ("Oblique", "Front", "Right", "Left", "Back", "Top")
+HEAD_MARKS = {"R": (1, 0, 0), "L": (-1, 0, 0), "Front": (0, 1, 0)}
+
+
+@dataclass(frozen=True)
+class Morph:
+    """Frame t is ``weights[t] @ basis``. One row of weights serves every frame."""
+
+    weights: Array
+    basis: Array
+
+    @classmethod
+    def of(cls, frames: Array, tolerance: float = 0.03) -> "Morph":
+        """From ``(T, ...)`` frames, each within an RMS ``tolerance``."""
+        return cls(*low_rank(frames.reshape(len(frames), -1).astype(float), tolerance))
+
+    @classmethod
+    def still(cls, values: Array) -> "Morph":
+        return cls(np.ones((1, 1)), values.reshape(1, -1))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Colours for values. With a ``title`` it has a colour bar."""
+
+    colours: list[Any]
+    low: float
+    high: float
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A surface, or with no ``faces`` a set of points. ``values`` are per vertex or per face."""
+
+    points: Morph
+    faces: Array | None = None
+    colour: str = palette.BONE
+    opacity: float = 1.0
+    values: Morph | None = None
+    scale: Scale | None = None
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scene:
+    """``steps`` label the frames, and ``captions`` describe them. ``tilt`` levels the views."""
+
+    layers: tuple[Layer, ...]
+    steps: tuple[str, ...] = ("",)
+    captions: tuple[str, ...] = ("",)
+    start: int = 0
+    ticks: dict[int, str] = field(default_factory=dict)
+    marks: dict[str, tuple[int, int, int]] = field(default_factory=lambda: HEAD_MARKS)
+    tilt: float = 0.0
+
+
+def part(name: str | Any, role: str) -> dict[str, Any]:
+    return {"viewer": name, "role": role}
+
+
+def scene_output(name: str) -> Output:
+    """Where a callback sends ``encode(scene)``."""
+    return Output(part(name, "scene"), "data")
+
+
+def viewer(name: str, *, size: str = "large", pickable: bool = False) -> Component:
+    """With ``pickable``, a click on a surface puts its point in the store ``part(name, "pick")``."""
+    views = [button(view, {"viewer": name, "view": view}) for view in VIEWS]
+    slider = dmc.Slider(
+        id=part(name, "step"),
+        min=0,
+        max=1,
+        value=0,
+        label=None,
+        updatemode="drag",
+        thumbLabel="Age",
+        flex=1,
+    )
+    return html.Div(
+        [
+            dcc.Store(id=part(name, "scene")),
+            dcc.Store(id=part(name, "pick")),
+            dcc.Interval(id=part(name, "clock"), interval=110, disabled=True),
+            html.Div(
+                [
+                    graph(part(name, "graph"), size=size, scrollZoom=True),
+                    html.Div(id=part(name, "label"), className="viewer-label"),
+                ],
+                className="viewer-stage",
+                **{"data-viewer": name, "data-pickable": str(pickable).lower()},
+            ),
+            html.Div(views, className="viewer-views", role="group", **{"aria-label": "Views"}),
+            row(
+                button("Play", part(name, "play"), w=64),
+                slider,
+                id=part(name, "controls"),
+                hidden=True,
+            ),
+            html.P(id=part(name, "caption"), className="viewer-caption"),
+        ],
+        className="viewer",
+    )
+
+
+def encode(scene: Scene) -> dict[str, Any]:
+    def morph(value: Morph | None) -> Any:
+        return value and {"weights": value.weights.tolist(), "basis": _bytes(value.basis, "<f4")}
+
+    layers = [
+        {
+            "points": morph(layer.points),
+            "faces": None if layer.faces is None else _bytes(layer.faces.T, "<u4"),
+            "values": morph(layer.values),
+            "scale": layer.scale and vars(layer.scale),
+            "colour": layer.colour,
+            "opacity": layer.opacity,
+            "labels": [plain(label) for label in layer.labels],
+        }
+        for layer in scene.layers
+    ]
+    ticks = [{"value": step, "label": label} for step, label in scene.ticks.items()]
+    return vars(scene) | {"layers": layers, "ticks": ticks}
+
+
+def _bytes(values: Array, dtype: str) -> str:
+    return base64.b64encode(values.astype(dtype).tobytes()).decode()
+
+
+clientside_callback(
+    ClientsideFunction("viewer", "load"),
+    Output(part(MATCH, "step"), "max"),
+    Output(part(MATCH, "step"), "marks"),
+    Output(part(MATCH, "controls"), "hidden"),
+    Output(part(MATCH, "step"), "value"),
+    Input(part(MATCH, "scene"), "data"),
+    Input(part(MATCH, "clock"), "n_intervals"),
+    State(part(MATCH, "step"), "value"),
+)
+clientside_callback(
+    ClientsideFunction("viewer", "draw"),
+    Output(part(MATCH, "graph"), "figure"),
+    Output(part(MATCH, "label"), "children"),
+    Output(part(MATCH, "caption"), "children"),
+    Input(part(MATCH, "scene"), "data"),
+    Input(part(MATCH, "step"), "value"),
+    Input({"viewer": MATCH, "view": ALL}, "n_clicks"),
+)
+clientside_callback(
+    ClientsideFunction("viewer", "play"),
+    Output(part(MATCH, "clock"), "disabled"),
+    Output(part(MATCH, "play"), "children"),
+    Input(part(MATCH, "play"), "n_clicks"),
+    Input(part(MATCH, "step"), "value"),
+    State(part(MATCH, "step"), "max"),
+    State(part(MATCH, "clock"), "disabled"),
+    prevent_initial_call=True,
+)

@@ -1,0 +1,18 @@
+"""The verbs of each kind of reference, from files to results."""
+
+from importlib import import_module
+
+from ..errors import InputError
+from .base import Kind
+
+KINDS = {
+    "centiles": "Centile curves of a measure",
+    "growth": "A growth model of a shape",
+}
+"""Each is a module here that defines ``KIND``."""
+
+
+def kind_named(name: str) -> Kind:
+    if name not in KINDS:
+        raise InputError(f"“{name}” is not a kind of reference. The kinds: {', '.join(KINDS)}.")
+    return import_module(f"{__name__}.{name}").KIND

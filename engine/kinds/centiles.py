@@ -1,0 +1,44 @@
+"""The kind ``centiles``."""
+
+import json
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from ..centiles.columns import Choices, recognise
+from ..centiles.reference import CentileReference
+from ..centiles.results import Results, score_table
+from ..errors import InputError
+from ..io.export import write_table
+from ..io.tables import read_table
+from .base import Kind, Outcome, Subject
+from .library import open_reference
+
+
+def score(
+    table: pd.DataFrame | Path | str,
+    reference: CentileReference | Path | str = "who",
+    choices: Choices | None = None,
+    *,
+    tape_error: float | None = None,
+) -> Results:
+    """Score a table or a file of visits. ``tape_error`` is an SD in mm."""
+    if not isinstance(reference, CentileReference):
+        entry = open_reference(reference)
+        reference = entry.as_type(CentileReference, "Scoring a table needs centiles.")
+    if not isinstance(table, pd.DataFrame):
+        table = read_table(Path(table), recognise)
+    return score_table(table, reference, choices, tape_error=tape_error)
+
+
+def project(reference: CentileReference, subject: Subject) -> Outcome:
+    if subject.file is None:
+        raise InputError("Give a table of visits to score.")
+    results = score(subject.file, reference, subject.choices)
+    frame = results.frame()
+    data = {"rows": json.loads(frame.to_json(orient="records")), "remarks": results.remarks}
+    return Outcome(data, frame.to_string(index=False, na_rep=""), partial(write_table, frame))
+
+
+KIND = Kind("centiles", CentileReference, project)

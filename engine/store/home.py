@@ -1,0 +1,28 @@
+"""Where Calvaria keeps its files. ``CALVARIA_HOME`` moves them all under one folder."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    """What can be deleted at any time."""
+    return _private("cache", platformdirs.user_cache_path("calvaria") / "results")
+
+
+def sessions_folder() -> Path:
+    """Uploads, jobs and their results, until they expire."""
+    return _private("sessions", platformdirs.user_cache_path("calvaria") / "sessions")
+
+
+def library_folder() -> Path:
+    """The references that users have saved."""
+    return _private("references", platformdirs.user_data_path("calvaria") / "references")
+
+
+def _private(name: str, default: Path) -> Path:
+    home = os.environ.get("CALVARIA_HOME")
+    folder = Path(home) / name if home else default
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    return folder

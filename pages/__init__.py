@@ -1,0 +1,16 @@
+"""One page a module: its layout and thin callbacks."""
+
+import dash
+
+from . import child, norms
+
+_PAGES = {"/": ("Child", child), "/norms": ("Norms", norms)}
+
+
+def register_pages() -> dict[str, str]:
+    """Register the pages with Dash, and return the title of each path, in the menu's order."""
+    for path, (title, module) in _PAGES.items():
+        dash.register_page(
+            module.__name__, path=path, title=f"{title} · Calvaria", layout=module.layout
+        )
+    return {path: title for path, (title, _) in _PAGES.items()}

@@ -1,0 +1,227 @@
+"""Child: one child's centiles, growth charts and head."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import (
+    ALL,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    no_update,
+)
+from dash.exceptions import PreventUpdate
+
+from ..components import blocks
+from ..components.case_form import OPTIONAL, child_fields, field_id, visit_rows
+from ..components.case_results import answer, chart_card, score_card
+from ..components.graph import graph
+from ..components.growth_chart import chart_figure
+from ..components.head_scenes import outlook_scene, slider_ages
+from ..components.shell import CASE
+from ..components.viewer import encode, scene_output, viewer
+from ..engine.centiles.charts import reference_chart
+from ..engine.centiles.reference import CentileReference
+from ..engine.cranium.outlook import HELD
+from ..engine.cranium.reference import HeadReference
+from ..engine.io.archive import restore
+from ..engine.kinds.case import Assessment, Case, Visit, assess
+from ..engine.kinds.samples import CASES
+from ..server import references
+
+Record = dict[str, Any] | None
+
+
+def layout(**_query: str) -> blocks.Component:
+    samples = [blocks.button(name, {"sample-case": name}) for name in CASES]
+    form = blocks.card(
+        "Visits",
+        html.Div(id="child-fields", className="child-fields"),
+        html.Div(id="visit-rows", className="visits"),
+        blocks.row(
+            blocks.button("Add a visit", "add-visit"),
+            blocks.button("New child", "new-child"),
+            dmc.Switch(id="more-columns", label="Posture and calipers", checked=False),
+            dmc.Switch(id="treated", label="After surgery or a helmet", checked=False),
+        ),
+        actions=[blocks.aside("Simulated samples:"), *samples],
+    )
+    head = blocks.card(
+        "The head in 3D",
+        viewer("child"),
+        blocks.aside(id="head-basis"),
+        dmc.Switch(
+            id="grow-held", label="Grow it anyway, without a range", checked=False, display="none"
+        ),
+        actions=[dmc.Switch(id="ghost", label="Average head", checked=True)],
+    )
+    return blocks.page(
+        "Child",
+        "Where a child's head stands, how it is changing, and how it may grow.",
+        blocks.columns(
+            form,
+            blocks.card("Where this child stands", html.Div(id="answer", role="status")),
+            kind="wide-narrow",
+        ),
+        blocks.columns(
+            blocks.card(
+                "Head circumference",
+                graph("head-chart", size="tall"),
+                blocks.aside(id="head-chart-caption"),
+            ),
+            head,
+            kind="wide-narrow",
+        ),
+        html.Div(id="other-charts", className="columns columns-halves"),
+        html.Div(id="visit-table"),
+        dcc.Store(id="settled-case"),
+        blocks.card("Sources", html.Div(id="child-sources")),
+    )
+
+
+def _case(record: Record) -> Case:
+    case = restore(Case, record or {})
+    return (
+        case
+        if case.reference in references.offered(CentileReference)
+        else replace(case, reference="who")
+    )
+
+
+def _assess(record: Record) -> Assessment:
+    case = _case(record)
+    return assess(case, references.named(case.reference, CentileReference))
+
+
+@callback(
+    Output("child-fields", "children"),
+    Output("visit-rows", "children"),
+    Output("treated", "checked"),
+    Output("more-columns", "checked"),
+    Output("grow-held", "checked"),
+    Output(CASE, "data", allow_duplicate=True),
+    Input({"sample-case": ALL}, "n_clicks"),
+    Input({"remove-visit": ALL}, "n_clicks"),
+    Input("add-visit", "n_clicks"),
+    Input("new-child", "n_clicks"),
+    State(CASE, "data"),
+    State("more-columns", "checked"),
+    prevent_initial_call="initial_duplicate",
+)
+def fill_form(
+    _samples: Any, removes: list[Any], _add: Any, _new: Any, record: Record, more: bool
+) -> tuple[Any, ...]:
+    case = _case(record)
+    clicked: Any = ctx.triggered_id if any(one["value"] for one in ctx.triggered) else None
+    if clicked is None and removes:
+        raise PreventUpdate  # the rows' own arrival
+    same_child = clicked == "add-visit" or "remove-visit" in (clicked or ())
+    if clicked == "add-visit":
+        case = replace(case, visits=(*case.visits, Visit()))
+    elif same_child:
+        kept = tuple(v for row, v in enumerate(case.visits) if row != clicked["remove-visit"])
+        case = replace(case, visits=kept or (Visit(),))
+    elif clicked:
+        case = Case() if clicked == "new-child" else CASES[clicked["sample-case"]]
+    more = more or any(getattr(visit, name) for visit in case.visits for name in OPTIONAL)
+    fields = child_fields(case, references.offered(CentileReference))
+    return (
+        fields,
+        visit_rows(case.visits),
+        case.treated,
+        more,
+        no_update if same_child else False,
+        asdict(case),
+    )
+
+
+clientside_callback(
+    ClientsideFunction("child", "gather"),
+    Output(CASE, "data"),
+    Input(field_id(ALL, ALL), "value"),
+    Input("treated", "checked"),
+    State(CASE, "data"),
+    prevent_initial_call=True,
+)
+clientside_callback(
+    ClientsideFunction("child", "settle"), Output("settled-case", "data"), Input(CASE, "data")
+)
+clientside_callback(
+    "more => more ? 'visits visits-more' : 'visits'",
+    Output("visit-rows", "className"),
+    Input("more-columns", "checked"),
+)
+
+
+@callback(
+    Output(field_id(ALL, ALL), "error"),
+    Output(field_id(ALL, ALL), "description"),
+    Output("answer", "children"),
+    Output("head-chart", "figure"),
+    Output("head-chart-caption", "children"),
+    Output("other-charts", "children"),
+    Output("visit-table", "children"),
+    Output("child-sources", "children"),
+    Input("settled-case", "data"),
+    Input("grow-held", "checked"),
+    prevent_initial_call=True,
+)
+def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
+    assessment = _assess(record)
+    scores = assessment.results.scores
+    places = [(one["id"]["row"], one["id"]["field"]) for one in ctx.outputs_list[0]]
+    errors, queries = (
+        [blocks.sentence(remarks[place]) if place in remarks else None for place in places]
+        for remarks in (assessment.errors, assessment.queries)
+    )
+    charts = assessment.charts(grow_held=grow_held)
+    shown = (
+        scores.reference
+        if "head" in scores.reference.measures
+        else references.named("who", CentileReference)
+    )
+    main = charts.pop("head", None) or reference_chart(shown, "head", assessment.sex or 0)
+    caption = main.caption if assessment.sex is not None else f"Boys. {main.caption}"
+    sources = [
+        *(scores.sources or shown.sources[:1]),
+        *references.named("head", HeadReference).sources,
+    ]
+    return (
+        errors,
+        queries,
+        answer(assessment),
+        chart_figure(main),
+        caption,
+        [chart_card(chart) for chart in charts.values()],
+        score_card(assessment),
+        blocks.source_details(sources),
+    )
+
+
+@callback(
+    scene_output("child"),
+    Output("head-basis", "children"),
+    Output("grow-held", "display"),
+    Input("settled-case", "data"),
+    Input("grow-held", "checked"),
+    Input("ghost", "checked"),
+    prevent_initial_call=True,
+)
+def show_head(record: Record, grow_held: bool, ghost: bool) -> tuple[Any, ...]:
+    assessment = _assess(record)
+    head = references.named("head", HeadReference)
+    view = assessment.outlook(
+        head, slider_ages(head, assessment.corrected_ages), grow_held=grow_held
+    )
+    corrected = assessment.days_early > 0
+    scene = outlook_scene(head, assessment.sex or 0, view, corrected=corrected, ghost=ghost)
+    text = [view.basis, f"{head.provenance.label}."]
+    text += ["The average head is blue."] * (len(scene.layers) > 1) + [HELD] * view.held
+    return encode(scene), " ".join(text), "block" if view.held else "none"

@@ -1,0 +1,120 @@
+"""Norms: any reference's curves, table, sources and limits, and the head through age."""
+
+from typing import Any
+
+from dash import Input, Output, State, callback, html
+
+from ..components import blocks, norm_views
+from ..components.graph import graph
+from ..components.head_scenes import COLOURINGS, norms_scene
+from ..components.viewer import Scene, encode, scene_output, viewer
+from ..engine.centiles.reference import CentileReference
+from ..engine.cranium.reference import HeadReference
+from ..engine.store.cache import cached
+from ..server import references
+
+# For each type of reference: the measures that it offers, and the view of one.
+_VIEWS: dict[type, tuple[Any, Any]] = {
+    CentileReference: (norm_views.centile_measures, norm_views.centile_view),
+    HeadReference: (norm_views.head_measures, norm_views.head_view),
+}
+
+
+def layout(**_query: str) -> blocks.Component:
+    controls = blocks.row(
+        blocks.menu("norm-reference", "Reference", references.offered(tuple(_VIEWS))),
+        blocks.menu("norm-measure", "Measure", {}, w=260),
+        blocks.choice("norm-sex", "Sex", {"0": "Boys", "1": "Girls"}, size="sm"),
+    )
+    return blocks.page(
+        "Norms",
+        "What each reference expects, where it comes from, and what it cannot say.",
+        blocks.card(None, controls),
+        blocks.columns(
+            blocks.card(
+                "Curves", graph("norm-chart", size="tall"), blocks.aside(id="norm-caption")
+            ),
+            blocks.card(
+                "The head through age",
+                viewer("norms"),
+                blocks.aside(id="norm-head-source"),
+                actions=[blocks.choice("norm-colouring", "Colour by", COLOURINGS)],
+            ),
+        ),
+        html.Div(id="skull-charts", className="columns columns-tiles"),
+        blocks.columns(
+            blocks.card("Table", html.Div(id="norm-table")),
+            blocks.card("Sources and limits", html.Div(id="norm-sources")),
+        ),
+    )
+
+
+def _head_name(name: str) -> str:
+    """The chosen reference if it has a shape, and otherwise the built-in head."""
+    return name if isinstance(references.entry_named(name).reference, HeadReference) else "head"
+
+
+@callback(
+    Output("norm-measure", "data"),
+    Output("norm-measure", "value"),
+    Output("norm-sources", "children"),
+    Input("norm-reference", "value"),
+    State("norm-measure", "value"),
+)
+def list_measures(name: str, measure: str | None) -> tuple[Any, ...]:
+    reference = references.entry_named(name).reference
+    options = _VIEWS[type(reference)][0](reference)
+    head = references.named(_head_name(name), HeadReference)
+    first, *others = dict.fromkeys([*reference.sources, *head.sources])
+    sources = blocks.source_details([first], open=True) + blocks.source_details(others)
+    return blocks.entries(options), measure if measure in options else next(iter(options)), sources
+
+
+@callback(
+    Output("norm-chart", "figure"),
+    Output("norm-caption", "children"),
+    Output("norm-table", "children"),
+    Input("norm-measure", "value"),
+    Input("norm-sex", "value"),
+    Input("norm-reference", "value"),
+    prevent_initial_call=True,
+)
+def show_curves(measure: str, sex: str, name: str) -> tuple[Any, ...]:
+    reference = references.entry_named(name).reference
+    figure, caption, head, body = _VIEWS[type(reference)][1](reference, measure, int(sex))
+    return figure, caption, blocks.table(head, body, "The reference's values")
+
+
+@callback(
+    scene_output("norms"),
+    Input("norm-reference", "value"),
+    Input("norm-sex", "value"),
+    Input("norm-colouring", "value"),
+)
+def show_head(name: str, sex: str, colouring: str) -> dict[str, Any]:
+    name = _head_name(name)
+    head = references.named(name, HeadReference)
+    inputs = ["norms scene", name, sex, colouring]
+    return encode(cached(Scene, inputs, lambda: norms_scene(head, int(sex), colouring)))
+
+
+@callback(
+    Output("skull-charts", "children"),
+    Output("norm-head-source", "children"),
+    Input("norm-reference", "value"),
+    Input("norm-sex", "value"),
+)
+def show_skull(name: str, sex: str) -> tuple[Any, ...]:
+    head = references.named(_head_name(name), HeadReference)
+    source = head.provenance
+    cards = [
+        blocks.card(
+            title,
+            graph(figure=figure, size="small"),
+            blocks.aside(
+                f"{source.label}." + f" ±1 SD, {source.spread_label}." * ("thickness" not in title)
+            ),
+        )
+        for title, figure in norm_views.skull_figures(head, int(sex)).items()
+    ]
+    return cards, f"{source.label}."

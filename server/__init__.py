@@ -1,0 +1,15 @@
+"""HTTP that is not a page."""
+
+import flask
+
+from .access import add_safety_headers, check_access
+from .settings import Settings
+
+MAX_CALLBACK_BYTES = 20_000_000
+
+
+def protect(server: flask.Flask, settings: Settings) -> None:
+    """Put the access rules ahead of everything else that the server does."""
+    server.config.update(CALVARIA=settings, MAX_CONTENT_LENGTH=MAX_CALLBACK_BYTES)
+    server.before_request(check_access)
+    server.after_request(add_safety_headers)

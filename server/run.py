@@ -1,0 +1,61 @@
+"""Serving the app: gunicorn, or waitress on Windows."""
+
+import socket
+import sys
+
+import flask
+
+from ..engine.errors import InputError
+from .access import is_loopback
+from .settings import Settings
+
+_THREADS = 4
+
+
+def run(server: flask.Flask, settings: Settings, *, host: str, port: int, workers: int) -> None:
+    """Serve until stopped."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    _warm_up(server, settings)
+    shown = f"[{host}]" if family == socket.AF_INET6 else host
+    print(f"Calvaria is at http://{shown}:{port}/ (Ctrl+C stops it)", file=sys.stderr)
+    if not (is_loopback(host) or settings.password or settings.demo):
+        print("Other computers are refused: set CALVARIA_PASSWORD or use --demo.", file=sys.stderr)
+    if sys.platform == "win32":
+        import waitress
+
+        waitress.serve(server, sockets=[listener], threads=workers * _THREADS)
+    else:
+        _gunicorn(server, listener, workers)
+
+
+def _warm_up(server: flask.Flask, settings: Settings) -> None:
+    """Dash finishes its set-up on the first request. Let that happen once, before the fork."""
+    server.test_client().get("/", auth=("", settings.password or ""))
+
+
+def _gunicorn(server: flask.Flask, listener: socket.socket, workers: int) -> None:
+    from gunicorn.app.base import BaseApplication
+
+    options = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": workers,
+        "worker_class": "gthread",
+        "threads": _THREADS,
+        "graceful_timeout": 3,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+    }
+
+    class Application(BaseApplication):
+        def load_config(self) -> None:
+            for name, value in options.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> flask.Flask:
+            return server
+
+    Application().run()

@@ -1,0 +1,66 @@
+import pytest
+from playwright.sync_api import expect
+
+HEAD_LENGTH = """() => {
+    const y = document.querySelector('.viewer .js-plotly-plot')?.data?.[0]?.y;
+    return y && Math.max(...y) - Math.min(...y);
+}"""
+
+
+def enter(page, when, head):
+    page.get_by_label("Boy", exact=True).check()
+    page.get_by_label("Date or age").fill(when)
+    page.get_by_label("Head (cm)").fill(head)
+
+
+def test_a_typed_visit_is_answered_and_a_slip_is_marked_beside_its_field(visit):
+    page = visit()
+    page.get_by_label("Date of birth").fill("1 Mar 2026")
+    enter(page, "2026-03-15", "35")
+    expect(page.locator("#answer")).to_contain_text("23rd centile of WHO 2006 (z −0.74)")
+    expect(page.locator("#head-basis")).to_contain_text("The shape is the average")
+    page.get_by_label("Head (cm)").fill("13.8")
+    expect(page.locator(".visit")).to_contain_text("inches?")
+    expect(page.get_by_label("Head (cm)")).to_have_value("13.8")
+    page.get_by_label("Weight (kg)").fill("3.7")
+    page.get_by_role("button", name="Add a visit").click()
+    expect(page.locator(".visit")).to_have_count(2)
+    expect(page.get_by_label("Weight (kg)").first).to_have_value("3.7")
+    page.get_by_label("Remove visit 1").click()
+    expect(page.locator(".visit")).to_have_count(1)
+    expect(page.get_by_label("Head (cm)")).to_have_value("")
+
+
+def test_the_head_grows_with_no_request_to_the_server(visit):
+    page = visit()
+    page.get_by_role("button", name="Preterm boy").click()
+    expect(page.locator("#head-chart")).to_contain_text("Corrected age")
+    expect(page.locator(".viewer-label")).to_have_text("6 months, corrected")
+    before = page.wait_for_function(HEAD_LENGTH).json_value()
+    page.wait_for_load_state("networkidle")
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.get_by_role("slider", name="Age").press("End")
+    expect(page.locator(".viewer-caption")).to_contain_text("If growth is typical from here")
+    page.wait_for_function(f"({HEAD_LENGTH})() > {1.15 * before}")
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".viewer-label")).not_to_contain_text("10 years")
+    assert not requests
+
+
+def test_norms_open_on_a_curve_and_the_head(visit):
+    page = visit("/norms")
+    expect(page.locator("#norm-chart")).to_contain_text("99.6th")
+    assert page.wait_for_function(HEAD_LENGTH).json_value() == pytest.approx(158, abs=8)
+    page.get_by_text("Spread", exact=True).click()
+    expect(page.locator(".viewer-caption")).to_contain_text("assumed spread")
+    page.get_by_role("combobox", name="Reference").click()
+    page.get_by_role("option", name="Built-in head").click()
+    expect(page.locator("#norm-table")).to_contain_text("SD (assumed spread)")
+
+
+def test_the_page_fits_a_phone(visit):
+    page = visit(width=375)
+    page.get_by_role("button", name="Term girl").click()
+    expect(page.locator("#visit-table")).to_contain_text("43.1 cm")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
