@@ -6,7 +6,7 @@ from pathlib import Path
 import dash
 import flask
 
-from calvaria.components.shell import shell
+from calvaria.components.shell import shell, show_error
 from calvaria.pages import register_pages
 from calvaria.server import protect
 from calvaria.server.settings import Settings
@@ -28,6 +28,7 @@ def create_app(settings: Settings | None = None) -> dash.Dash:
         update_title=None,
         include_pages_meta=False,
         suppress_callback_exceptions=True,
+        on_error=show_error,
         health_endpoint="health",
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')

@@ -34,6 +34,7 @@ Units = Annotated[
     typer.Option("--unit", metavar="FIELD=UNIT", help="The unit of a field's bare numbers."),
 ]
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="For dates like 01/02/2026.")]
+Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
 MaleCode = Annotated[int | None, typer.Option(min=0, max=2, help="The number that means male.")]
 
 
@@ -81,6 +82,7 @@ def score(
     column: Columns = None,
     unit: Units = None,
     date_order: DateOrder = None,
+    sheet: Sheet = None,
     male_code: MaleCode = None,
     tape_error: Annotated[
         float | None, typer.Option(min=0.01, max=3, help="The SD of a tape measurement, in cm.")
@@ -89,7 +91,7 @@ def score(
     """Add z-scores, centiles and notes to a table. Without -o, print it as CSV."""
     from .engine.io.export import write_csv, write_table
 
-    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code)
+    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
     scored = engine.score(table, reference, choices, tape_error=tape_error and 10 * tape_error)
     remarks = scored.attrs.pop("remarks")
     if output:
@@ -112,14 +114,35 @@ def project(
     column: Columns = None,
     unit: Units = None,
     date_order: DateOrder = None,
+    sheet: Sheet = None,
     male_code: MaleCode = None,
 ) -> None:
     """Compare a subject with a reference, and predict its shape."""
-    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code)
+    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
     outcome = engine.project(
         reference, subject, sex=sex, age=age, to_age=to_age, treated=treated, choices=choices
     )
     _deliver(outcome, output, as_json)
+
+
+@app.command("import")
+def import_table(
+    table: Annotated[Path, typer.Argument(metavar="TABLE", help="Columns sex, age, L, M and S.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The reference file to write.")],
+    measure: Annotated[
+        str | None, typer.Option(help="head, length, weight, bmi or your own.")
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="By default, the file's name.")] = None,
+    male_code: MaleCode = None,
+) -> None:
+    """Turn an LMS table into a reference."""
+    from .engine.kinds.library import open_reference
+
+    entry = open_reference(
+        table, title=title, measure=measure, choices=engine.Choices(male_code=male_code)
+    )
+    entry.write(output)
+    _say(*(f"{s.label}, {s.ages}. {s.definitions}" for s in entry.reference.sources))
 
 
 def main() -> None:

@@ -8,29 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from calvaria.engine import reference, score
-from calvaria.engine.kinds.samples import CASES
+from calvaria.engine import score
+from calvaria.engine.kinds.samples import CASES, simulated_clinic
 
 from .harness import CALVARIA, Client, process, report, seconds, serving
 
 
 def simulated_visits(rows: int) -> pd.DataFrame:
-    """Five visits a child, and one child in ten preterm."""
-    random = np.random.default_rng(rows)
-    child = np.arange(rows) // 5
-    sex, age = child % 2, random.integers(30, 730, rows)
-    gestation = np.where(child % 10 == 3, 33, 40)
-    table = {"id": child, "sex": np.array(["M", "F"])[sex], "age_days": age, "gestation": gestation}
-    for measure, header, scale in (
-        ("head", "head_cm", 10),
-        ("length", "length_cm", 10),
-        ("weight", "weight_kg", 1),
-    ):
-        z = random.normal(size=rows)[child] + random.normal(0, 0.3, rows)
-        table[header] = (
-            reference("who").at(measure, sex, age, 7 * gestation).value(z) / scale
-        ).round(1)
-    return pd.DataFrame(table)
+    return simulated_clinic(rows // 5, seed=rows)
 
 
 def with_pygrowup(table: pd.DataFrame) -> None:

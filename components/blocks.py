@@ -79,6 +79,12 @@ def table(head: Sequence[str], body: Iterable[Sequence[Component]], label: str) 
     return html.Div(content, className="table", tabIndex=0, role="region", **{"aria-label": label})
 
 
+def fold(title: str, *children: Component, **props: Any) -> Component:
+    """Detail that opens on request."""
+    body = html.Div(list(children), className="stack fold-body")
+    return html.Details([html.Summary(title), body], className="source", **props)
+
+
 def problem(text: str) -> Component:
     return dmc.Alert(sentence(text), color="red", variant="light")
 

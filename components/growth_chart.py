@@ -54,19 +54,21 @@ def chart_figure(chart: Chart, *, over: list[Figure] | None = None) -> Figure:
     return figure(traces + (over or []), chart.x_title, chart.y_title, **layout)
 
 
-def _end_labels(chart: Chart) -> list[Figure]:
-    """Each line's centile at its end, nudged apart where the lines run close."""
+def label_heights(chart: Chart) -> dict[str, float]:
+    """Where each line's label goes: at its end, nudged apart where the lines run close."""
     shown = np.append(chart.lines, chart.points.y if chart.points else np.nan)
     gap = 0.047 * (np.nanmax(shown) - np.nanmin(shown))
     ends = chart.lines[:, -1].copy()
     for step in range(1, 5):
         ends[4 + step] = max(ends[4 + step], ends[3 + step] + gap)
         ends[4 - step] = min(ends[4 - step], ends[5 - step] - gap)
+    return {label: float(y) for label, y in zip(chart.labels, ends, strict=True) if np.isfinite(y)}
+
+
+def _end_labels(chart: Chart) -> list[Figure]:
     style = {"xanchor": "left", "xshift": 3, "showarrow": False, "font": {"size": 10}}
     return [
-        {"x": chart.x[-1], "y": y, "text": label} | style
-        for y, label in zip(ends, chart.labels, strict=True)
-        if np.isfinite(y)
+        {"x": chart.x[-1], "y": y, "text": text} | style for text, y in label_heights(chart).items()
     ]
 
 

@@ -1,15 +1,22 @@
 """What surrounds every page."""
 
+import logging
+import secrets
+import traceback
+
 import dash
 import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ..engine.centiles.wording import DISCLAIMER
-from .blocks import Component
+from ..engine.errors import InputError
+from .blocks import Component, sentence
+from .transfer import DOWNLOAD
 
 CASE = "case"
 """The store of the open child's record. It lives in the browser's tab."""
 
+_FAILED = "Something went wrong on the server. What you entered is kept."
 _THEME = {
     "primaryColor": "blue",
     "primaryShade": 8,
@@ -43,6 +50,9 @@ def shell(pages: dict[str, str], *, demo: bool) -> Component:
     return dmc.MantineProvider(
         [
             dcc.Store(id=CASE, storage_type="session"),
+            dcc.Store(id=DOWNLOAD),
+            dcc.Location(id="destination", refresh="callback-nav"),
+            html.Div(id="toast", className="toasts"),
             header,
             html.Main(dash.page_container),
             html.Footer(DISCLAIMER),
@@ -50,3 +60,25 @@ def shell(pages: dict[str, str], *, demo: bool) -> Component:
         theme=_THEME,
         defaultColorScheme="auto",
     )
+
+
+def go_to(path: str) -> None:
+    """From within a callback, open another page."""
+    dash.set_props("destination", {"href": f"{path}?{secrets.token_hex(2)}"})
+
+
+def show_error(error: Exception) -> None:
+    """What a callback does with an error that it has no place for. The log gets no user's text."""
+    if not isinstance(error, InputError):
+        trace = "".join(traceback.format_tb(error.__traceback__))
+        logging.getLogger("calvaria").error("%s in a callback\n%s", type(error).__name__, trace)
+    text = sentence(str(error)) if isinstance(error, InputError) else _FAILED
+    alert = dmc.Alert(
+        text,
+        id={"toast": secrets.token_hex(4)},
+        color="red",
+        withCloseButton=True,
+        closeButtonLabel="Close",
+        duration=15_000,
+    )
+    dash.set_props("toast", {"children": alert})

@@ -2,9 +2,9 @@
 
 import dash
 
-from . import child, norms
+from . import child, cohort, norms
 
-_PAGES = {"/": ("Child", child), "/norms": ("Norms", norms)}
+_PAGES = {"/": ("Child", child), "/cohort": ("Cohort", cohort), "/norms": ("Norms", norms)}
 
 
 def register_pages() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Child: one child's centiles, growth charts and head."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -21,11 +22,14 @@ from dash.exceptions import PreventUpdate
 
 from ..components import blocks
 from ..components.case_form import OPTIONAL, child_fields, field_id, visit_rows
+from ..components.case_report import case_report
 from ..components.case_results import answer, chart_card, score_card
 from ..components.graph import graph
 from ..components.growth_chart import chart_figure
 from ..components.head_scenes import outlook_scene, slider_ages
+from ..components.report import write_report
 from ..components.shell import CASE
+from ..components.transfer import download, upload
 from ..components.viewer import encode, scene_output, viewer
 from ..engine.centiles.charts import reference_chart
 from ..engine.centiles.reference import CentileReference
@@ -33,8 +37,10 @@ from ..engine.cranium.outlook import HELD
 from ..engine.cranium.reference import HeadReference
 from ..engine.io.archive import restore
 from ..engine.kinds.case import Assessment, Case, Visit, assess
+from ..engine.kinds.case_files import read_case, write_case
 from ..engine.kinds.samples import CASES
 from ..server import references
+from ..server.transfers import uploaded
 
 Record = dict[str, Any] | None
 
@@ -43,15 +49,20 @@ def layout(**_query: str) -> blocks.Component:
     samples = [blocks.button(name, {"sample-case": name}) for name in CASES]
     form = blocks.card(
         "Visits",
+        blocks.row(blocks.aside("Try a simulated child:"), *samples),
         html.Div(id="child-fields", className="child-fields"),
         html.Div(id="visit-rows", className="visits"),
         blocks.row(
             blocks.button("Add a visit", "add-visit"),
-            blocks.button("New child", "new-child"),
             dmc.Switch(id="more-columns", label="Posture and calipers", checked=False),
             dmc.Switch(id="treated", label="After surgery or a helmet", checked=False),
         ),
-        actions=[blocks.aside("Simulated samples:"), *samples],
+        actions=[
+            blocks.button("New", "new-child"),
+            upload("open-case", "Open"),
+            blocks.button("Save", "save-case"),
+            blocks.button("PDF report", "save-report"),
+        ],
     )
     head = blocks.card(
         "The head in 3D",
@@ -87,17 +98,13 @@ def layout(**_query: str) -> blocks.Component:
 
 
 def _case(record: Record) -> Case:
-    case = restore(Case, record or {})
-    return (
-        case
-        if case.reference in references.offered(CentileReference)
-        else replace(case, reference="who")
-    )
+    return restore(Case, record or {})
 
 
 def _assess(record: Record) -> Assessment:
     case = _case(record)
-    return assess(case, references.named(case.reference, CentileReference))
+    known = case.reference in references.offered(CentileReference)
+    return assess(case, references.named(case.reference if known else "who", CentileReference))
 
 
 @callback(
@@ -111,12 +118,13 @@ def _assess(record: Record) -> Assessment:
     Input({"remove-visit": ALL}, "n_clicks"),
     Input("add-visit", "n_clicks"),
     Input("new-child", "n_clicks"),
+    Input("open-case", "data"),
     State(CASE, "data"),
     State("more-columns", "checked"),
     prevent_initial_call="initial_duplicate",
 )
 def fill_form(
-    _samples: Any, removes: list[Any], _add: Any, _new: Any, record: Record, more: bool
+    _samples: Any, removes: list[Any], _add: Any, _new: Any, opened: str, record: Record, more: bool
 ) -> tuple[Any, ...]:
     case = _case(record)
     clicked: Any = ctx.triggered_id if any(one["value"] for one in ctx.triggered) else None
@@ -128,10 +136,14 @@ def fill_form(
     elif same_child:
         kept = tuple(v for row, v in enumerate(case.visits) if row != clicked["remove-visit"])
         case = replace(case, visits=kept or (Visit(),))
+    elif clicked == "open-case":
+        case = read_case(uploaded(opened))
     elif clicked:
         case = Case() if clicked == "new-child" else CASES[clicked["sample-case"]]
     more = more or any(getattr(visit, name) for visit in case.visits for name in OPTIONAL)
-    fields = child_fields(case, references.offered(CentileReference))
+    options = {case.reference: "Not on this server: WHO is used"}
+    offered = references.offered(CentileReference)
+    fields = child_fields(case, offered if case.reference in offered else offered | options)
     return (
         fields,
         visit_rows(case.visits),
@@ -225,3 +237,22 @@ def show_head(record: Record, grow_held: bool, ghost: bool) -> tuple[Any, ...]:
     text = [view.basis, f"{head.provenance.label}."]
     text += ["The average head is blue."] * (len(scene.layers) > 1) + [HELD] * view.held
     return encode(scene), " ".join(text), "block" if view.held else "none"
+
+
+@callback(Input("save-case", "n_clicks"), State(CASE, "data"), prevent_initial_call=True)
+def save_case(_clicks: int, record: Record) -> None:
+    download("case.calvaria", partial(write_case, _case(record)))
+
+
+@callback(
+    Input("save-report", "n_clicks"),
+    State(CASE, "data"),
+    State("grow-held", "checked"),
+    running=[(Output("save-report", "loading"), True, False)],
+    prevent_initial_call=True,
+)
+def save_report(_clicks: int, record: Record, grow_held: bool) -> None:
+    head = references.named("head", HeadReference)
+    download(
+        "report.pdf", partial(write_report, case_report(_assess(record), head, grow_held=grow_held))
+    )

@@ -2,24 +2,26 @@
 
 from typing import TypeVar
 
-from ..engine.errors import InputError
-from ..engine.kinds.library import BUILT_IN, Entry, open_reference
+from ..engine.kinds.library import Library
+from ..engine.store.home import library_folder
+from .sessions import session_folder
+from .settings import current_settings
 
 T = TypeVar("T")
 
 
-def offered(expected: type | tuple[type, ...]) -> dict[str, str]:
+def library() -> Library:
+    """The server's. In a demo each session has its own, which expires with it."""
+    return Library(session_folder() / "references" if current_settings().demo else library_folder())
+
+
+def offered(expected: type | tuple[type, ...], *kinds: str) -> dict[str, str]:
     """The title of each reference of a type, by name."""
-    entries = [open_reference(name) for name in BUILT_IN]
-    return {e.name: e.reference.title for e in entries if isinstance(e.reference, expected)}
-
-
-def entry_named(name: str) -> Entry:
-    """A name from a browser is never taken as a path."""
-    if name not in BUILT_IN:
-        raise InputError("That reference is not on this server. Choose another.")
-    return open_reference(name)
+    entries = library().entries(*kinds or ("centiles", "growth"))
+    return {
+        name: e.reference.title for name, e in entries.items() if isinstance(e.reference, expected)
+    }
 
 
 def named(name: str, expected: type[T]) -> T:
-    return entry_named(name).as_type(expected, "Choose another.")
+    return library().get(name).as_type(expected, "Choose another.")

@@ -1,12 +1,18 @@
 """Serving the app: gunicorn, or waitress on Windows."""
 
+import os
+import shutil
 import socket
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import flask
 
 from ..engine.errors import InputError
 from .access import is_loopback
+from .sessions import keep_sweeping
 from .settings import Settings
 
 _THREADS = 4
@@ -24,12 +30,29 @@ def run(server: flask.Flask, settings: Settings, *, host: str, port: int, worker
     print(f"Calvaria is at http://{shown}:{port}/ (Ctrl+C stops it)", file=sys.stderr)
     if not (is_loopback(host) or settings.password or settings.demo):
         print("Other computers are refused: set CALVARIA_PASSWORD or use --demo.", file=sys.stderr)
-    if sys.platform == "win32":
-        import waitress
+    with _home(settings):
+        if sys.platform == "win32":
+            import waitress
 
-        waitress.serve(server, sockets=[listener], threads=workers * _THREADS)
-    else:
-        _gunicorn(server, listener, workers)
+            keep_sweeping()
+            waitress.serve(server, sockets=[listener], threads=workers * _THREADS)
+        else:
+            _gunicorn(server, listener, workers)
+
+
+@contextmanager
+def _home(settings: Settings) -> Iterator[None]:
+    """A demo keeps everything in a temporary folder, which goes when the server does."""
+    if not settings.demo:
+        yield
+        return
+    owner, folder = os.getpid(), tempfile.mkdtemp(prefix="calvaria-demo-")
+    os.environ["CALVARIA_HOME"] = folder
+    try:
+        yield
+    finally:
+        if os.getpid() == owner:  # workers leave through here too
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _warm_up(server: flask.Flask, settings: Settings) -> None:
@@ -46,6 +69,7 @@ def _gunicorn(server: flask.Flask, listener: socket.socket, workers: int) -> Non
         "worker_class": "gthread",
         "threads": _THREADS,
         "graceful_timeout": 3,
+        "post_fork": lambda _arbiter, _worker: keep_sweeping(),
         "loglevel": "warning",
         "control_socket_disable": True,
     }

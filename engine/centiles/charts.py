@@ -138,16 +138,16 @@ def reference_chart(
         spec.label,
         ", then ".join(dict.fromkeys(source.label for source in sources)),
         x_title,
-        spec.title if curves[0].axis == "age" else measure_named("weight").title,
+        spec.title if curves[0].axis != "length" else measure_named("weight").title,
         np.insert(x, breaks, x[breaks]),
         np.insert(lines, breaks, np.nan, axis=1),
         ranked,
-        per_unit if curves[0].axis == "age" else np.nan,
+        per_unit if curves[0].axis != "length" else np.nan,
         tuple(
             (float(x[i]), "correction ends" if sources[i] == sources[i - 1] else sources[i].title)
             for i in breaks
         ),
-        _corrected_axis(ages[corrected], gestation, per_unit) if curves[0].axis == "age" else (),
+        _corrected_axis(ages[corrected], gestation, per_unit) if curves[0].axis != "length" else (),
     )
 
 

@@ -52,20 +52,29 @@ FIELDS = {
     ),
     "head": Field(
         "Head circumference",
-        "head headcircumference headcirc ofc hc headc hcirc hcir headcircum headsize "
+        "head headcircumference 98434 82875 headcirc ofc hc headc hcirc hcir headcircum headsize "
         "occipitofrontalcircumference headoccipitalfrontalcircumference circumference",
         "length",
         "cm",
     ),
     "length": Field(
         "Length or height",
-        "length height len ht stature lengthheight heightlength lengthorheight heightorlength "
+        "length height 83022 83063 len ht stature lengthheight heightlength lengthorheight heightorlength "
         "lenhei bodylength bodyheight standingheight recumbentlength supinelength lenht hgt",
         "length",
         "cm",
     ),
-    "weight": Field("Weight", "weight wt bodyweight wgt mass bodymass", "mass", "kg"),
+    "weight": Field("Weight", "weight wt 294637 31419 bodyweight wgt mass bodymass", "mass", "kg"),
     "bmi": Field("BMI", "bmi bodymassindex bmikgm2", "number"),
+    "value": Field(
+        "Value, if one row a measurement", "value result measurementvalue obsvalue valuenum"
+    ),
+    "variable": Field(
+        "Which measure the value is",
+        "measurement measuretype measurementtype measurename variable parameter type "
+        "observation test item code measure",
+    ),
+    "unit": Field("The value's unit", "unit units uom valueunit"),
     "posture": Field("Posture", "posture position measure lyingstanding measured"),
     "oedema": Field("Oedema", "oedema edema"),
     "head_length": Field(
@@ -96,6 +105,7 @@ class Choices:
     units: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
     male_code: int | None = None
+    sheet: str | None = None
 
 
 @dataclass(frozen=True)
@@ -109,7 +119,7 @@ class Column:
 @lru_cache(maxsize=4096)
 def recognise(header: str) -> str | None:
     """The field that a header names, if any."""
-    if not 0 < len(header) < 80 or not header.lstrip()[:1].isalpha():
+    if not 0 < len(header) < 80 or not re.match(r"\W*(?:[^\W\d]|\d{4,5}-\d$)", header):
         return None
     return next((key for key in FIELDS if _match(header, key)), None)
 
@@ -129,6 +139,8 @@ def match_columns(
     free = [header for header in headers if header not in chosen.values()]
     columns = {}
     for key in keys:
+        if key in ("variable", "unit") and "value" not in columns:
+            continue
         header = chosen.get(key) if key in choices.columns else _best(key, free, strict)
         if header is not None:
             columns[key] = Column(header, _unit(key, header, choices.units.get(key)))
@@ -139,7 +151,7 @@ def match_columns(
 def find_header(name: str, headers: Iterable[str]) -> str:
     """The header that a user means, whatever its case and punctuation."""
     headers = list(headers)
-    alike = [header for header in headers if _words(header) == _words(name)]
+    alike = [header for header in headers if header_words(header) == header_words(name)]
     if name not in headers and not alike:
         raise InputError(f"There is no column “{name}”. There are: {', '.join(headers[:30])}.")
     return name if name in headers else alike[0]
@@ -147,7 +159,9 @@ def find_header(name: str, headers: Iterable[str]) -> str:
 
 def _best(key: str, headers: list[str], strict: bool) -> str | None:
     if key not in FIELDS:
-        return next((header for header in headers if _words(header) == _words(key)), None)
+        return next(
+            (header for header in headers if header_words(header) == header_words(key)), None
+        )
     found = {header: match for header in headers if (match := _match(header, key))}
     if key == "age":  # the finest unit is the most exact
         return min(found, key=lambda h: FACTORS["time"].get(found[h][1] or "", 1e3), default=None)
@@ -163,7 +177,7 @@ def _best(key: str, headers: list[str], strict: bool) -> str | None:
     return ranked[0] if ranked else None
 
 
-def _words(header: str) -> list[str]:
+def header_words(header: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header).lower().replace("²", "2")
     return re.findall(r"[^\W_]+|[\"″]", spaced)
 
@@ -175,7 +189,7 @@ def _match(header: str, key: str) -> tuple[int, str | None] | None:
         r"(?i)[(\[]\s*(?:[dmy/.\- ]{6,}|\w ?/ ?\w|\d+|w\w* ?\+ ?d\w*)\s*[)\]]", "", header
     )
     dimension = "time" if key == "gestation" else FIELDS[key].dimension
-    words = [word for word in _words(header) if word not in _FILLERS]
+    words = [word for word in header_words(header) if word not in _FILLERS]
     completed = "completed" in words
     words = [word for word in words if word != "completed"]
     for whole in ("".join(words), "".join(word for word in words if word != "in")):
@@ -200,4 +214,6 @@ def _unit(key: str, header: str, chosen: str | None) -> str | None:
         return None
     if match := _match(header, key):
         return match[1]
-    return next(filter(None, (unit_named(word, dimension) for word in _words(header)[::-1])), None)
+    return next(
+        filter(None, (unit_named(word, dimension) for word in header_words(header)[::-1])), None
+    )

@@ -23,7 +23,8 @@ class Curve:
     """LMS tables for boys and girls, each ``(4, n)``: x, L, M and S, in engine units.
 
     The curve applies from ``ages[0]`` up to, but not including, ``ages[1]``, in days of corrected
-    age. Its x is that age or, on the ``length`` axis, the child's length. A ``daily`` table is read
+    age. Its x is that age or, on the ``length`` axis, the child's length. On the
+    ``postmenstrual`` axis, age counts from 40 weeks for every gestation. A ``daily`` table is read
     at the nearest whole day, and others are interpolated. A sex with no data has ``n = 0``.
     """
 
@@ -31,7 +32,7 @@ class Curve:
     source: Provenance
     tables: tuple[Array, Array]
     ages: tuple[float, float]
-    axis: Literal["age", "length"] = "age"
+    axis: Literal["age", "postmenstrual", "length"] = "age"
     births: Literal["all", "preterm"] = "all"
     daily: bool = False
     tails: Literal["lms", "who_restricted", "cdc_extended"] = "lms"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..provenance import Provenance
-from .ages import days_early, scoring_age
+from .ages import TERM, days_early, scoring_age
 from .curves import FEMALE, MALE, Curve
 
 NO_CURVE = -1
@@ -49,6 +49,7 @@ class CentileReference:
             *np.atleast_1d(sex, age, gestation, length)
         )
         preterm = days_early(gestation) > 0
+        from_term = age + np.nan_to_num(gestation - TERM)
         age = scoring_age(age, gestation)
         on_own = preterm & (age < self.preterm_until)
         index = np.full(age.shape, NO_CURVE, np.int16)
@@ -56,10 +57,11 @@ class CentileReference:
         for position, curve in enumerate(self.curves):
             if curve.measure != measure:
                 continue
-            x = length if curve.axis == "length" else age
+            when = from_term if curve.axis == "postmenstrual" else age
+            x = length if curve.axis == "length" else when
             eligible = (index == NO_CURVE) & (on_own == (curve.births == "preterm"))
             for one_sex in (MALE, FEMALE):
-                rows = np.flatnonzero(eligible & (sex == one_sex) & curve.covers(one_sex, age, x))
+                rows = np.flatnonzero(eligible & (sex == one_sex) & curve.covers(one_sex, when, x))
                 if rows.size:
                     index[rows] = position
                     groups.append((curve, one_sex, rows, x[rows]))

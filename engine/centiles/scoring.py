@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..errors import InputError
 from ..provenance import Provenance
 from ..units import FACTORS, MONTH, format_age
 from .ages import days_early, scoring_age
@@ -80,7 +81,7 @@ def score_visits(visits: Visits, reference: CentileReference) -> Scores:
     notes = Notes(list(visits.notes.items))
     age = scoring_age(visits.age, visits.gestation)
     values = _derived_values(visits, age, notes)
-    length = values.get("length", np.full(len(visits), np.nan))
+    length = visits.beside("length", values.get("length", np.full(len(visits), np.nan)))
     ranks = np.array([curve.source.gives_centiles for curve in reference.curves] + [False])
     scorable = (visits.sex != UNKNOWN) & np.isfinite(age)
     if "weight" in values:
@@ -103,6 +104,9 @@ def score_visits(visits: Visits, reference: CentileReference) -> Scores:
             notes.add(measure, "query", pounds, "extreme, please check (pounds?)")
             extreme &= ~pounds
         notes.add(measure, "query", extreme, "extreme, please check")
+    if not measures:
+        has = ", ".join(reference.measures)
+        raise InputError(f"The table has no column that “{reference.title}” scores: {has}.")
     scores = Scores(reference, visits, age, length, measures, notes)
     _name_departures(scores)
     return scores
@@ -115,12 +119,12 @@ def _derived_values(visits: Visits, age: Array, notes: Notes) -> dict[str, Array
         lay = (visits.posture == LYING) & (age >= STANDING_FROM)
         values["length"] = values["length"] + _POSTURE_STEP * (stood.astype(int) - lay)
     if {"length", "weight"} <= values.keys():
-        bmi = values["weight"] / (values["length"] / 1000) ** 2
+        bmi = values["weight"] / (visits.beside("length", values["length"]) / 1000) ** 2
         # A table's own BMI serves only where its weight or length is blank.
         values["bmi"] = np.where(np.isnan(bmi), values.get("bmi", np.nan), bmi)
         values["weight_for_length"] = np.where(np.isnan(bmi), np.nan, values["weight"])
     if {"head_length", "head_width"} <= values.keys():
-        index = 100 * values["head_width"] / values["head_length"]
+        index = 100 * values["head_width"] / visits.beside("head_length", values["head_length"])
         index = withhold_impossible("cephalic_index", index, age, notes)
         values["cephalic_index"] = np.where(
             np.isnan(index), values.get("cephalic_index", np.nan), index

@@ -22,6 +22,7 @@ from .ages import days_early
 from .categories import parse_posture, parse_sexes, parse_yes_no
 from .columns import COMPLETED_MONTHS, FIELDS, Choices, Column, match_columns
 from .curves import UNKNOWN
+from .long_form import partners, spread_out
 from .notes import Notes
 from .plausibility import size_ratio, withhold_impossible
 
@@ -34,7 +35,8 @@ class Visits:
     """One entry for each row of the table. What is blank, unreadable or impossible is NaN.
 
     ``child`` numbers the ids. ``age`` is days since birth, and is NaN too for a row whose
-    gestation is unreadable. ``remarks`` concern the whole table.
+    gestation is unreadable. ``remarks`` concern the whole table. ``born`` is days since 1970.
+    ``cells`` is the table as it was read, with a column for each measure.
     """
 
     child: Array
@@ -47,6 +49,13 @@ class Visits:
     notes: Notes
     columns: dict[str, Column]
     remarks: list[str]
+    born: Array
+    cells: pd.DataFrame
+    partners: dict[str, Array]
+
+    def beside(self, measure: str, values: Array) -> Array:
+        """A measure's values on every row of their visit, where a visit has several rows."""
+        return values[self.partners[measure]] if measure in self.partners else values
 
     def __len__(self) -> int:
         return len(self.age)
@@ -61,7 +70,11 @@ def read_visits(
     """
     choices = choices or Choices()
     table = table.rename(columns=str)
-    reader = _Reader(table, match_columns(table.columns, choices, extra=extra), choices)
+    columns, notes = match_columns(table.columns, choices, extra=extra), Notes()
+    long = {"variable", "value"} <= columns.keys()
+    if long:
+        table, columns = spread_out(table, columns, choices, list(extra), notes)
+    reader = _Reader(table, columns, choices, notes)
     measured = [key for key in reader.columns if key in _MEASURED or key not in FIELDS]
     reader.require_columns(measured)
 
@@ -89,15 +102,25 @@ def read_visits(
         reader.notes,
         reader.columns,
         reader.remarks,
+        reader.born,
+        table,
+        {
+            key: partners(child, age, values[key])
+            for key in ("length", "head_length")
+            if long and key in values
+        },
     )
 
 
 class _Reader:
     """Reads one field at a time, and collects what there is to say about it."""
 
-    def __init__(self, table: pd.DataFrame, columns: dict[str, Column], choices: Choices) -> None:
+    def __init__(
+        self, table: pd.DataFrame, columns: dict[str, Column], choices: Choices, notes: Notes
+    ) -> None:
         self.table, self.columns, self.choices = table, columns, choices
-        self.notes = Notes()
+        self.notes = notes
+        self.born = np.full(len(table), np.nan)
         self.remarks: list[str] = []
 
     def cells(self, key: str) -> pd.Series:
@@ -151,7 +174,7 @@ class _Reader:
         has_dates = {"birth_date", "date"} <= self.columns.keys()
         if has_dates:
             birth, visit = (self.noted(key, dates) for key, dates in self.dates().items())
-            age = visit.values - birth.values
+            self.born, age = birth.values, visit.values - birth.values
             explained[birth.bad_rows] = explained[visit.bad_rows] = True
             self.notes.add("date", "error", age < 0, "the visit is before the birth")
         needed = np.isnan(age) & ~explained

@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import charset_normalizer
@@ -26,6 +27,21 @@ def check_file(path: Path, *, limit: int) -> None:
         )
 
 
+def check_zip(path: Path, *, limit: int, count: int = 20_000) -> None:
+    """Refuse, without unpacking it, a zip of more than ``limit`` bytes or ``count`` files."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise InputError(f"“{path.name}” is a damaged or truncated zip file.") from None
+    if len(members) > count:
+        raise InputError(f"“{path.name}” holds {len(members):,} files. The limit is {count:,}.")
+    if sum(member.file_size for member in members) > limit:
+        raise InputError(
+            f"“{path.name}” unpacks to more than the limit of {limit // MEGABYTE:,} MB."
+        )
+
+
 def read_text(path: Path) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
     match = charset_normalizer.from_bytes(
@@ -39,7 +55,7 @@ def read_text(path: Path) -> str:
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces ``path`` only once it is written whole."""
-    scratch = path.with_name(f".{secrets.token_hex(6)}.{path.name}")
+    scratch = path.with_name(f".{secrets.token_hex(6)}{''.join(path.suffixes[-2:])}")
     try:
         scratch.touch()
         yield scratch
@@ -49,4 +65,5 @@ def atomic_write(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"Cannot write “{path}”: {error.strerror or error}.") from error
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()

@@ -3,10 +3,14 @@
 import csv
 import datetime as dt
 import io
+import re
+import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,12 +18,15 @@ import pyarrow as pa
 import pyarrow.csv
 
 from ..errors import AmbiguousInputError, InputError
-from .files import MEGABYTE, check_file, read_text
+from ..units import FACTORS, unit_named
+from .fhir import parse_fhir
+from .files import MEGABYTE, check_file, check_zip, read_text
 
 MAX_BYTES = 1000 * MEGABYTE
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLES = (".csv", ".tsv", ".txt", ".json", ".ndjson", *SPREADSHEETS)
 OVERFLOW = "beyond the header"
 """Starts the name of a column that holds cells to the right of the last header."""
 
@@ -29,7 +36,7 @@ KnownHeader = Callable[[str], object]
 
 
 def read_table(path: Path, known: KnownHeader, *, sheet: str | None = None) -> pd.DataFrame:
-    """Read delimited text or a spreadsheet.
+    """Read delimited text, a spreadsheet or a FHIR bundle.
 
     The header is the early row with the most cells that ``known`` accepts. Every cell is text,
     empty rows are dropped, and the index is each row's number in the file.
@@ -42,6 +49,8 @@ def read_table(path: Path, known: KnownHeader, *, sheet: str | None = None) -> p
 
 def parse_table(text: str, known: KnownHeader) -> pd.DataFrame:
     """Read delimited text, such as a paste from a spreadsheet, as `read_table` does."""
+    if re.match(r"\s*(\[\s*)?\{", text):
+        return parse_fhir(text)
     if "\0" in text[:10_000]:
         raise InputError("The file is not a table: it holds binary data.")
     lines = (text.count("\n") or text.count("\r")) + (not text.endswith(("\n", "\r")))
@@ -63,6 +72,27 @@ def parse_table(text: str, known: KnownHeader) -> pd.DataFrame:
     except csv.Error as error:
         raise InputError(f"Row {len(rows) + 1} has a misplaced quotation mark ({error}).") from None
     return _from_rows(rows, known)
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Empty for a file that is no spreadsheet."""
+    if path.suffix.lower() not in SPREADSHEETS:
+        return []
+    with _workbook(path) as book:
+        return book.sheet_names
+
+
+@contextmanager
+def _workbook(path: Path) -> Iterator[Any]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(path):
+            check_zip(path, limit=2 * MAX_BYTES)
+        with CalamineWorkbook.from_path(path) as book:
+            yield book
+    except CalamineError as error:
+        raise InputError(f"“{path.name}” is not a readable spreadsheet ({error}).") from None
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -99,20 +129,15 @@ def _read_rectangle(text: str, delimiter: str, skip: int, width: int) -> pd.Data
 
 def _read_sheet(path: Path, known: KnownHeader, name: str | None) -> list[list[str]]:
     """The named sheet, or the only one that has the likeliest header."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            if name is not None and name not in book.sheet_names:
-                raise InputError(f"No sheet “{name}”. There are: {', '.join(book.sheet_names)}.")
-            sheets = {}
-            for title in [name] if name is not None else book.sheet_names:
-                sheet = book.get_sheet_by_name(title)
-                _check_size(sheet.total_height, sheet.total_width)
-                cells = sheet.to_python(skip_empty_area=False)
-                sheets[title] = [[_cell_text(cell) for cell in row] for row in cells]
-    except CalamineError as error:
-        raise InputError(f"“{path.name}” is not a readable spreadsheet ({error}).") from None
+    with _workbook(path) as book:
+        if name is not None and name not in book.sheet_names:
+            raise InputError(f"No sheet “{name}”. There are: {', '.join(book.sheet_names)}.")
+        sheets = {}
+        for title in [name] if name is not None else book.sheet_names:
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            _check_size(sheet.total_height, sheet.total_width)
+            cells = sheet.to_python(skip_empty_area=False)
+            sheets[title] = [[_cell_text(cell) for cell in row] for row in cells]
     ranks = {title: _find_header(rows, known)[0][0] for title, rows in sheets.items() if rows}
     best = [title for title, rank in ranks.items() if rank == max(ranks.values())]
     if len(best) > 1:
@@ -137,14 +162,21 @@ def _from_rows(rows: list[list[str]], known: KnownHeader) -> pd.DataFrame:
     _check_size(len(rows), max(map(len, rows)))
     skipped = _find_header(rows, known)[1]
     header = rows[skipped]
-    body = pd.DataFrame(rows[skipped + 1 :], dtype=str)
-    body = body.reindex(columns=range(max(len(header), body.shape[1]))).astype(str).fillna("")
+    width = max(map(len, rows[skipped:]))
+    padded = [row + [""] * (width - len(row)) for row in rows[skipped + 1 :]]
+    body = pd.DataFrame(padded, columns=range(width), dtype=str)
     overflow = [f"{OVERFLOW} {n + 1}" for n in range(body.shape[1] - len(header))]
     return _tidy(header + overflow, body, first_row=skipped + 2)
 
 
 def _tidy(header: list[str], body: pd.DataFrame, *, first_row: int) -> pd.DataFrame:
     """Name each column once, and drop empty rows and nameless empty columns."""
+    if len(body) > 1 and _holds_units(below := body.iloc[0].tolist()):
+        header = [
+            f"{name} {unit}" if _holds_units([unit]) else name
+            for name, unit in zip(header, below, strict=True)
+        ]
+        body, first_row = body.iloc[1:], first_row + 1
     filled = np.zeros(len(body), bool)
     seen: Counter[str] = Counter()
     columns = {}
@@ -160,6 +192,17 @@ def _tidy(header: list[str], body: pd.DataFrame, *, first_row: int) -> pd.DataFr
         raise InputError("The table has a header and no rows.")
     table = pd.DataFrame(columns).set_axis(pd.RangeIndex(first_row, first_row + len(body)))
     return table if filled.all() else table[filled]
+
+
+def _holds_units(row: list[str]) -> bool:
+    """Whether a row only continues the header, as in ``,,cm,kg``."""
+    words = [cell.strip("() ") for cell in row if cell.strip() and cell != "M"]
+    units = [word for word in words if any(unit_named(word, dimension) for dimension in FACTORS)]
+    return (
+        bool(units)
+        and not any(character.isdigit() for word in words for character in word)
+        and 2 * len(units) >= len(words)
+    )
 
 
 def _check_size(rows: int, columns: int) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ from ..cranium.reference import HeadReference
 from ..errors import InputError
 from ..io.dates import parse_date
 from ..io.quantities import parse_age, parse_gestation
+
+MAX_VISITS = 200
 
 # The clean header under which each typed value is scored.
 _HEADERS = {
@@ -60,7 +62,11 @@ class Case:
     reference: str = "who"
     treated: bool = False
     tape_error: float = CLINIC_TAPE_ERROR
-    visits: tuple[Visit, ...] = field(default=(Visit(),))
+    visits: tuple[Visit, ...] = (Visit(),)
+
+    def __post_init__(self) -> None:
+        if len(self.visits) > MAX_VISITS:
+            raise InputError(f"A child's record holds at most {MAX_VISITS} visits.")
 
 
 @dataclass(frozen=True)

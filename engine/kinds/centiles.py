@@ -16,6 +16,10 @@ from .base import Kind, Outcome, Subject
 from .library import open_reference
 
 
+def read_visit_table(path: Path, choices: Choices) -> pd.DataFrame:
+    return read_table(path, recognise, sheet=choices.sheet)
+
+
 def score(
     table: pd.DataFrame | Path | str,
     reference: CentileReference | Path | str = "who",
@@ -28,7 +32,7 @@ def score(
         entry = open_reference(reference)
         reference = entry.as_type(CentileReference, "Scoring a table needs centiles.")
     if not isinstance(table, pd.DataFrame):
-        table = read_table(Path(table), recognise)
+        table = read_visit_table(Path(table), choices or Choices())
     return score_table(table, reference, choices, tape_error=tape_error)
 
 

@@ -1,13 +1,21 @@
-"""The references that can be named: built-in ones, and files."""
+"""The references that can be named: built-in ones, files, and those saved in a library."""
 
+import hashlib
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
 from ..centiles.builtin import cdc, who
+from ..centiles.columns import Choices
+from ..centiles.lms_tables import import_lms, lms_header
 from ..errors import InputError
-from ..io.archive import read_archive, restore
+from ..io.archive import pack, read_archive, restore, write_archive
+from ..io.files import atomic_write
+from ..io.tables import TABLES, read_table
 from . import kind_named
 from .base import Reference
 
@@ -16,9 +24,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Entry:
-    """A reference under the name that opens it."""
+    """A reference with its kind."""
 
-    name: str
     kind: str
     reference: Reference
 
@@ -26,6 +33,9 @@ class Entry:
         if not isinstance(self.reference, expected):
             raise InputError(f"“{self.reference.title}” is of kind {self.kind}. {purpose}")
         return self.reference
+
+    def write(self, path: Path) -> None:
+        write_archive(path, self.kind, self.reference)
 
 
 def _head() -> Reference:
@@ -41,12 +51,66 @@ BUILT_IN: dict[str, tuple[str, Callable[[], Reference]]] = {
 }
 
 
-def open_reference(name: str | Path) -> Entry:
-    """A built-in reference by its name, or a reference file by its path."""
+def open_reference(
+    name: str | Path,
+    *,
+    title: str | None = None,
+    measure: str | None = None,
+    choices: Choices | None = None,
+) -> Entry:
+    """A built-in reference by its name, or a reference file or an LMS table by its path.
+
+    The options concern an LMS table.
+    """
     if isinstance(name, str) and name.lower() in BUILT_IN:
         kind, load = BUILT_IN[name.lower()]
-        return Entry(name.lower(), kind, load())
-    if not Path(name).is_file():
+        return Entry(kind, load())
+    path = Path(name)
+    if not path.is_file():
         raise InputError(f"“{name}” is neither a file nor one of: {', '.join(BUILT_IN)}.")
-    kind, content = read_archive(Path(name))
-    return Entry(str(name), kind, restore(kind_named(kind).reference, content))
+    if path.suffix.lower() in TABLES:
+        table = read_table(path, lms_header)
+        return Entry(
+            "centiles", import_lms(table, title or path.stem, measure=measure, choices=choices)
+        )
+    kind, content = read_archive(path)
+    return Entry(kind, restore(kind_named(kind).reference, content))
+
+
+@dataclass(frozen=True)
+class Library:
+    """The built-in references, and those saved in a folder under a hash of their content."""
+
+    folder: Path
+
+    def add(self, entry: Entry) -> str:
+        data = pack(entry.kind, entry.reference)
+        name = f"{entry.kind}-{hashlib.sha256(data).hexdigest()[:16]}"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with atomic_write(self.folder / f"{name}.calvaria") as scratch:
+            scratch.write_bytes(data)
+        return name
+
+    def get(self, name: str) -> Entry:
+        """A name is never taken as a path."""
+        if name in BUILT_IN:
+            return open_reference(name)
+        path = self.folder / f"{name}.calvaria"
+        if not re.fullmatch(r"[a-z]+-[0-9a-f]{16}", name or "") or not path.is_file():
+            raise InputError("That reference is not on this server. Choose another.")
+        return _saved(path)
+
+    def entries(self, *kinds: str) -> dict[str, Entry]:
+        """Those of the given kinds that open, the oldest first."""
+        files = [file for kind in kinds for file in self.folder.glob(f"{kind}-*.calvaria")]
+        names = [name for name, (kind, _) in BUILT_IN.items() if kind in kinds]
+        entries = {}
+        for name in names + [file.stem for file in sorted(files, key=lambda f: f.stat().st_mtime)]:
+            with suppress(InputError):
+                entries[name] = self.get(name)
+        return entries
+
+
+@lru_cache(maxsize=32)
+def _saved(path: Path) -> Entry:
+    return open_reference(path)

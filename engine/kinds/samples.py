@@ -1,5 +1,11 @@
-"""Simulated children, for trying the pages."""
+"""Simulated children and clinics, for trying the pages."""
 
+import numpy as np
+import pandas as pd
+
+from ..centiles.ages import days_early
+from ..centiles.builtin import who
+from ..centiles.correlation import clock
 from .case import Case, Visit
 
 
@@ -37,3 +43,36 @@ CASES = {
         visits=_visits("birth | 34.6", "6w | 38.1", "3mo | 41.2", "5mo | 45.9"),
     ),
 }
+
+
+def simulated_clinic(children: int = 300, seed: int = 0) -> pd.DataFrame:
+    """Five visits a child. One child in ten is preterm, and one in forty has a fast-growing head."""
+    random = np.random.default_rng(seed)
+    sex = random.integers(0, 2, (children, 1))
+    gestation = np.where(random.random(sex.shape) < 0.1, random.integers(29, 37, sex.shape), 40)
+    age = np.cumsum(
+        random.integers([3, 35, 45, 60, 60], [20, 70, 110, 200, 300], (children, 5)), axis=1
+    )
+    kept = np.exp(-np.diff(clock(age - days_early(7 * gestation)), axis=1))
+    child, sex, weeks = (np.repeat(a, 5) for a in (np.arange(children) + 1, sex, gestation))
+    table = {
+        "id": child,
+        "sex": np.array(["M", "F"])[sex],
+        "gestation": weeks,
+        "age_days": age.ravel(),
+    }
+    shared = random.standard_normal((children, 1))
+    for measure, header, scale in (
+        ("head", "head_cm", 10),
+        ("length", "length_cm", 10),
+        ("weight", "weight_kg", 1),
+    ):
+        z = random.standard_normal(age.shape)
+        z[:, :1] = 0.75 * shared + 0.66 * z[:, :1]
+        for visit, r in enumerate(kept.T, 1):
+            z[:, visit] = r * z[:, visit - 1] + np.sqrt(1 - r**2) * z[:, visit]
+        z += random.normal(0, 0.25, z.shape)
+        z[::40, 3:] += [1.2, 2.8] if measure == "head" else 0
+        values = who().at(measure, sex, age.ravel(), 7 * weeks).value(z.ravel())
+        table[header] = (values / scale).round(1 if scale == 10 else 2)
+    return pd.DataFrame(table)

@@ -1,0 +1,115 @@
+"""The one-page PDF for the notes. Users' text reaches ``report.typ`` as data, never as markup."""
+
+import datetime as dt
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..engine.arrays import Array
+from ..engine.centiles.charts import Chart
+from ..engine.centiles.wording import DISCLAIMER
+from ..engine.io.files import atomic_write
+from ..engine.provenance import Provenance
+from .growth_chart import label_heights
+from .snapshot import snapshot
+from .viewer import Scene
+
+_TEMPLATE = Path(__file__).with_name("report.typ")
+_VIEW_MARKS = {"oblique": "From the right front", "top": "From above: front up, right on the right"}
+
+Table = tuple[list[str], list[list[str]]]
+
+
+@dataclass(frozen=True)
+class Report:
+    """``pictures`` holds each scene under its caption."""
+
+    title: str
+    facts: list[str]
+    sentences: list[str]
+    sources: list[Provenance]
+    charts: list[Chart] = field(default_factory=list)
+    pictures: dict[str, Scene] = field(default_factory=dict)
+    tables: list[Table] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def write_report(report: Report, path: Path) -> None:
+    import typst
+
+    pictures = []
+    for caption, scene in report.pictures.items():
+        views = [
+            {"png": list(snapshot(scene, view)), "marks": text}
+            for view, text in _VIEW_MARKS.items()
+        ]
+        scale = next(
+            (vars(one.scale) for one in scene.layers if one.scale and one.scale.title), None
+        )
+        pictures.append({"caption": caption, "views": views, "scale": scale})
+    content = vars(report) | {
+        "date": dt.date.today().isoformat(),
+        "charts": [_chart(chart) for chart in report.charts],
+        "pictures": pictures,
+        "sources": [
+            f"{s.label}: {s.population}; {s.sample_size}; {s.ages}." for s in report.sources
+        ],
+        "disclaimer": DISCLAIMER,
+    }
+    pdf = typst.compile(_TEMPLATE.read_bytes(), sys_inputs={"content": json.dumps(content)})
+    with atomic_write(path) as scratch:
+        scratch.write_bytes(pdf)
+
+
+def _chart(chart: Chart) -> dict[str, Any]:
+    """The chart in shares of its plot area, from the top left."""
+    points, fan = chart.points, chart.fan
+    ys = [
+        chart.lines.ravel(),
+        *([points.y] if points else []),
+        *([fan.expected, fan.high, fan.low] if fan else []),
+    ]
+    x_ticks, across = _axis(*chart.x_range, margin=0.015)
+    y_ticks, up = _axis(np.nanmin(np.concatenate(ys)), np.nanmax(np.concatenate(ys)), margin=0.04)
+
+    def pieces(x: Array, y: Array) -> list[list[list[float]]]:
+        runs = np.split(np.column_stack([across(x), 1 - up(y)]), np.flatnonzero(np.isnan(y)))
+        return [
+            run[np.isfinite(run[:, 1])].tolist() for run in runs if np.isfinite(run[:, 1]).any()
+        ]
+
+    def areas(x: Array, low: Array, high: Array) -> list[list[list[float]]]:
+        gaps = 0 * (low + high)
+        return [
+            a + b[::-1] for a, b in zip(pieces(x, low + gaps), pieces(x, high + gaps), strict=True)
+        ]
+
+    return {
+        "title": chart.title,
+        "caption": chart.caption,
+        "x_title": chart.x_title,
+        "y_title": chart.y_title,
+        "x_ticks": [(across(tick), f"{tick:g}") for tick in x_ticks],
+        "y_ticks": [(1 - up(tick), f"{tick:g}") for tick in y_ticks],
+        "corrected": [(across(x), label) for x, label in chart.corrected],
+        "switches": [(across(x), label) for x, label in chart.switches],
+        "band": areas(chart.x, chart.lines[1], chart.lines[-2]),
+        "lines": [pieces(chart.x, y) for y in chart.lines],
+        "labels": [(1 - up(y), label) for label, y in label_heights(chart).items()],
+        "fan": areas(fan.x, fan.low, fan.high) if fan else [],
+        "forecast": pieces(fan.x, fan.expected) if fan else [],
+        "points": pieces(points.x, points.y)[0] if points else [],
+        "flagged": points.flagged.tolist() if points else [],
+    }
+
+
+def _axis(low: float, high: float, *, margin: float) -> tuple[Array, Any]:
+    """Round ticks, and the function that takes a value to its share of the axis."""
+    span = (high - low) or 1.0
+    power = 10 ** np.floor(np.log10(span / 5))
+    step = next(power * factor for factor in (1, 2, 5, 10) if span / (power * factor) <= 7)
+    ticks = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+    return ticks, lambda value: (value - low + margin * span) / (span * (1 + 2 * margin))

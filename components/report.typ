@@ -1,0 +1,96 @@
+// The one-page report. Everything in it comes from one JSON input, as strings and numbers.
+#let data = json(bytes(sys.inputs.content))
+#let (ink, soft, rule, child, flag) = ("#1b2430", "#566171", "#dde2e9", "#1c7ed6", "#e8590c").map(rgb)
+#set document(title: "Calvaria report")
+#set page(paper: "a4", margin: 13mm)
+#set text(font: ("Inter", "Helvetica", "Arial", "Liberation Sans", "DejaVu Sans", "Libertinus Serif"), size: 8.5pt, fill: ink)
+#set par(spacing: 0.7em, leading: 0.45em)
+#let small(body) = text(size: 6.5pt, fill: soft, body)
+
+#let plot(chart) = layout(size => {
+  let top = if chart.corrected.len() > 0 { 17pt } else { 2pt }
+  let (left, width, height) = (26pt, size.width - 48pt, size.height - top - 19pt)
+  let at(point) = (left + point.at(0) * width, top + point.at(1) * height)
+  let path(points, ..style) = place(curve(..style, curve.move(at(points.first())), ..points.map(p => curve.line(at(p)))))
+  let note(x, y, anchor, body) = place(dx: x - 80pt, dy: y - 5pt, box(width: 160pt, height: 10pt, align(anchor + horizon, small(body))))
+  for (x, name) in chart.x_ticks {
+    path(((x, 0), (x, 1)), stroke: 0.4pt + rule)
+    note(left + x * width, top + height + 5pt, center, name)
+  }
+  for (y, name) in chart.y_ticks {
+    path(((0, y), (1, y)), stroke: 0.4pt + rule)
+    note(left - 82pt, top + y * height, right, name)
+  }
+  for (x, name) in chart.corrected { note(left + x * width, top - 4pt, center, name) }
+  if chart.corrected.len() > 0 { note(left + width / 2, 4pt, center, "Corrected age") }
+  note(left + width / 2, top + height + 14pt, center, chart.x_title)
+  note(4pt, top + height / 2, center, rotate(-90deg, chart.y_title))
+  for area in chart.band { path(area, fill: soft.transparentize(90%), stroke: none) }
+  for (index, pieces) in chart.lines.enumerate() {
+    let dash = if calc.even(index) and index != 4 { "dotted" } else { none }
+    for piece in pieces { path(piece, stroke: (paint: soft, thickness: if index == 4 { 0.8pt } else { 0.35pt }, dash: dash)) }
+  }
+  for (y, name) in chart.labels {
+    note(left + width + 81pt, top + y * height, start, text(size: calc.min(6pt, height * 0.048), name))
+  }
+  for (x, name) in chart.switches {
+    path(((x, 0), (x, 1)), stroke: (paint: soft, thickness: 0.4pt, dash: "dashed"))
+    note(left + x * width + 82pt, top + height - 5pt, start, name + " →")
+  }
+  for area in chart.fan { path(area, fill: child.transparentize(80%), stroke: none) }
+  for piece in chart.forecast { path(piece, stroke: (paint: child, thickness: 0.9pt, dash: "dashed")) }
+  if chart.points.len() > 1 { path(chart.points, stroke: 0.7pt + child) }
+  for (point, flagged) in chart.points.zip(chart.flagged) {
+    let (x, y) = at(point)
+    let mark = if flagged { rotate(45deg, square(size: 4.4pt, fill: flag)) } else { circle(radius: 2.2pt, fill: child) }
+    place(dx: x - 2.2pt, dy: y - 2.2pt, mark)
+  }
+})
+
+#let panel(chart, height) = stack(spacing: 3pt, strong(chart.title), block(width: 100%, height: height, plot(chart)), small(chart.caption))
+
+#let picture(item) = stack(
+  spacing: 3pt,
+  grid(columns: (1fr, 1fr), column-gutter: 4pt, row-gutter: 2pt, align: center,
+    ..item.views.map(view => image(bytes(view.png), height: 36mm, fit: "contain")),
+    ..item.views.map(view => small(view.marks))),
+  if item.scale != none {
+    let stops = item.scale.colours.map(((share, colour)) => (rgb(colour), share * 100%))
+    align(center, small[#item.scale.low #box(width: 30mm, height: 4pt, fill: gradient.linear(..stops)) #item.scale.high #item.scale.title])
+  },
+  small(item.caption),
+)
+
+#let body = {
+  grid(columns: (1fr, auto), align: bottom, text(size: 15pt, strong(data.title)), small("Calvaria, " + data.date))
+  par(text(fill: soft, data.facts.join("  ·  ")))
+  line(length: 100%, stroke: 0.6pt + rule)
+  for (index, sentence) in data.sentences.enumerate() {
+    par(if index == 0 { text(size: 10.5pt, strong(sentence)) } else { sentence })
+  }
+  v(3pt)
+  let pictures = data.pictures.map(picture)
+  if data.charts.len() > 0 {
+    let beside = stack(spacing: 6pt, ..pictures)
+    grid(columns: (1.35fr, 1fr), column-gutter: 8pt, align: (top, horizon), panel(data.charts.first(), 74mm), beside)
+    let others = data.charts.slice(1)
+    let across = if others.len() in (2, 4) { 2 } else { 3 }
+    grid(columns: (1fr,) * across, gutter: 7pt, ..others.map(chart => panel(chart, 37mm)))
+  } else {
+    grid(columns: (1fr,) * calc.max(1, pictures.len()), gutter: 8pt, ..pictures)
+  }
+  for (head, rows) in data.tables {
+    set text(size: 7pt)
+    table(columns: head.map(_ => auto).enumerate().map(((i, w)) => if i == 0 { 1fr } else { w }), inset: (x: 5pt, y: 2.4pt),
+      stroke: (x, y) => (bottom: 0.4pt + rule), table.header(..head.map(strong)), ..rows.flatten())
+  }
+  for remark in data.remarks + data.sources + (data.disclaimer,) { par(spacing: 0.45em, small(remark)) }
+}
+
+// A long record is scaled down, so that the report stays on one page.
+#layout(size => {
+  let fits(factor) = measure(block(width: size.width / factor, body)).height * factor <= size.height
+  let factor = (1, 0.92, 0.84, 0.76, 0.68, 0.6).find(fits)
+  if factor == none { factor = size.height / measure(block(width: size.width, body)).height }
+  place(scale(factor * 100%, origin: top + left, reflow: true, box(width: size.width / factor, body)))
+})

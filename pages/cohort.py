@@ -1,0 +1,289 @@
+"""Cohort: a whole table of children, and which of them to look at."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+from dash import (
+    ALL,
+    ClientsideFunction,
+    Input,
+    Output,
+    State,
+    callback,
+    clientside_callback,
+    ctx,
+    dcc,
+    html,
+    no_update,
+)
+from dash.exceptions import PreventUpdate
+
+from ..components import blocks, cohort_views
+from ..components.column_form import as_choices, column_form, reading_id
+from ..components.graph import graph
+from ..components.shell import CASE, go_to
+from ..components.transfer import download, upload
+from ..engine.centiles import cohort
+from ..engine.centiles.measures import measure_named
+from ..engine.centiles.reference import CentileReference
+from ..engine.centiles.results import Results, score_table
+from ..engine.errors import InputError
+from ..engine.io.export import write_table
+from ..engine.io.tables import sheet_names
+from ..engine.kinds.case_files import case_from_table
+from ..engine.kinds.centiles import read_visit_table, score
+from ..engine.kinds.samples import simulated_clinic
+from ..server import references
+from ..server.transfers import store_upload, uploaded
+
+Source = dict[str, Any]
+"""The name of the upload, and the user's changes to how it is read."""
+
+_PROBLEMS_SHOWN = 200
+
+
+def layout(**_query: str) -> blocks.Component:
+    paste = dmc.Textarea(
+        id="cohort-paste", label="Or paste from a spreadsheet, with the header", minRows=2
+    )
+    start = blocks.card(
+        "Your table",
+        blocks.columns(
+            upload(
+                "cohort-upload",
+                "Drop a table here, or choose one",
+                "CSV, TSV, Excel or a FHIR bundle; one row a visit or a measurement",
+            ),
+            html.Div(
+                [paste, blocks.row(blocks.button("Read the paste", "cohort-read-paste"))],
+                className="stack",
+            ),
+        ),
+        html.Div(id="cohort-problem"),
+        blocks.fold(
+            "How the columns were read",
+            html.Div(id="cohort-columns", className="readings"),
+            id="cohort-reading",
+            hidden=True,
+        ),
+        actions=[blocks.button("Try a simulated clinic", "cohort-sample")],
+    )
+    controls = blocks.row(
+        blocks.menu(
+            "cohort-reference",
+            "Reference",
+            references.offered(CentileReference),
+            persistence=True,
+            persistence_type="session",
+        ),
+        blocks.menu("cohort-measure", "Measure", {"head": "Head circumference"}),
+        *(
+            blocks.button(f"Export {name}", {"cohort-export": suffix})
+            for suffix, name in (("csv", "CSV"), ("xlsx", "Excel"))
+        ),
+    )
+    results = [
+        blocks.card(
+            None,
+            html.P(id="cohort-summary", className="answer-lead", role="status"),
+            blocks.aside(id="cohort-remarks"),
+            controls,
+        ),
+        blocks.columns(
+            blocks.card(
+                "All visits",
+                graph("cohort-chart", size="large"),
+                actions=[blocks.choice("cohort-view", "Show", cohort_views.VIEWS)],
+            ),
+            blocks.card("Against the reference", graph("cohort-distribution", size="large")),
+            kind="wide-narrow",
+        ),
+        blocks.card(
+            "Worklist", blocks.aside(id="worklist-caption"), cohort_views.worklist_grid("worklist")
+        ),
+        html.Div(id="cohort-queries"),
+    ]
+    return blocks.page(
+        "Cohort",
+        "Score a whole table, and see which children to look at first.",
+        dcc.Store(id="cohort-source", storage_type="session"),
+        start,
+        html.Div(results, id="cohort-results", className="stack", hidden=True),
+    )
+
+
+def _results(source: Source, reference: str) -> Results:
+    return score(
+        uploaded(source["name"]), references.named(reference, CentileReference), as_choices(source)
+    )
+
+
+@callback(
+    Output("cohort-source", "data"),
+    Input("cohort-upload", "data"),
+    Input("cohort-sample", "n_clicks"),
+    Input("cohort-read-paste", "n_clicks"),
+    State("cohort-paste", "value"),
+    prevent_initial_call=True,
+)
+def choose_table(name: str, _sample: Any, _paste: Any, pasted: str | None) -> Source:
+    if ctx.triggered_id == "cohort-sample":
+        return {
+            "name": store_upload("simulated.csv", partial(write_table, simulated_clinic())),
+            "simulated": True,
+        }
+    if ctx.triggered_id == "cohort-read-paste":
+        name = store_upload("paste.txt", lambda path: path.write_text(pasted or "", "utf-8"))
+    return {"name": name}
+
+
+clientside_callback(
+    ClientsideFunction("cohort", "correct"),
+    Output("cohort-source", "data", allow_duplicate=True),
+    Input(reading_id(ALL, ALL), "value"),
+    State("cohort-source", "data"),
+    prevent_initial_call=True,
+)
+
+
+@callback(
+    output={
+        "problem": Output("cohort-problem", "children"),
+        "form": Output("cohort-columns", "children"),
+        "no_form": Output("cohort-reading", "hidden"),
+        "form_open": Output("cohort-reading", "open"),
+        "no_results": Output("cohort-results", "hidden"),
+        "view": [
+            Output("cohort-measure", "data"),
+            Output("cohort-measure", "value"),
+            Output("cohort-summary", "children"),
+            Output("cohort-remarks", "children"),
+            Output("cohort-chart", "figure"),
+            Output("cohort-distribution", "figure"),
+            Output("worklist-caption", "children"),
+            Output("worklist", "columnDefs"),
+            Output("worklist", "rowData"),
+            Output("cohort-queries", "children"),
+        ],
+    },
+    inputs=[
+        Input(f"cohort-{name}", prop)
+        for name, prop in (
+            ("source", "data"),
+            ("reference", "value"),
+            ("measure", "value"),
+            ("view", "value"),
+        )
+    ],
+)
+def show(source: Source | None, name: str, measure: str, view: str) -> dict[str, Any]:
+    if not source:
+        raise PreventUpdate
+    form: list[blocks.Component] = []
+    try:
+        reference, path = references.named(name, CentileReference), uploaded(source["name"])
+        sheets, choices = sheet_names(path), as_choices(source)
+        form = column_form(None, sheets, source, [])
+        table = read_visit_table(path, choices)
+        form = column_form(table, sheets, source, reference.measures)
+        shown = {"view": _view(score_table(table, reference, choices), source, measure, view)}
+        shown |= {"problem": None, "form_open": no_update, "no_results": False}
+    except InputError as error:
+        shown = {"view": [no_update] * 10, "problem": blocks.problem(str(error))}
+        shown |= {
+            "form_open": True,
+            "no_results": no_update if ctx.triggered_id == "cohort-reference" else True,
+        }
+    return shown | {"form": form, "no_form": not form}
+
+
+def _view(results: Results, source: Source, measure: str, view: str) -> Any:
+    measures = {name: measure_named(name).label for name in results.scores.measures}
+    measure = measure if measure in measures else next(iter(measures))
+    children = cohort.worklist(results, measure)
+    z = results.scores.measures[measure].z[cohort.latest_rows(results, measure)]
+    caption = (
+        "Outside the typical range, or changing fast, at the last visit; the most extreme "
+        "first. Click a child, or a point above, to open the record."
+    )
+    if len(children) > cohort_views.LISTED:
+        caption += (
+            f" These are the first {cohort_views.LISTED:,} of {len(children):,}. The export has "
+            "every row."
+        )
+    return [
+        blocks.entries(measures),
+        measure,
+        "Simulated sample. " * bool(source.get("simulated")) + cohort.summary(results, measure),
+        " ".join(results.remarks),
+        cohort_views.cohort_figure(results, measure, view),
+        cohort_views.distribution_figure(z),
+        caption,
+        *cohort_views.worklist_content(children, measure),
+        _queries(results),
+    ]
+
+
+def _queries(results: Results) -> blocks.Component:
+    size, notes = len(results.table), results.notes
+    errors, queries = notes.rows_with("error", size), notes.rows_with("query", size)
+    rows = np.concatenate([np.flatnonzero(errors), np.flatnonzero(queries & ~errors)])
+    first = rows[:_PROBLEMS_SHOWN]
+    body = zip(
+        map(str, results.table.index[first]),
+        cohort.child_names(results, first),
+        notes.joined(size)[first],
+        strict=True,
+    )
+    caption = (
+        f"{errors.sum():,} rows have a value that could not be scored, and {queries.sum():,} "
+        "one to check. Nothing was changed or dropped."
+    )
+    caption += f" These are the first {_PROBLEMS_SHOWN}." * (len(rows) > _PROBLEMS_SHOWN)
+    return (
+        blocks.card(
+            "Rows to check",
+            blocks.aside(caption),
+            blocks.table(["Row", "Child", "Note"], body, "Rows to check"),
+        )
+        if rows.size
+        else None
+    )
+
+
+@callback(
+    Output(CASE, "data", allow_duplicate=True),
+    Input("worklist", "cellClicked"),
+    Input("cohort-chart", "clickData"),
+    State("cohort-source", "data"),
+    State("cohort-reference", "value"),
+    prevent_initial_call=True,
+)
+def open_child(cell: Any, point: Any, source: Source, reference: str) -> dict[str, Any]:
+    if not (cell or point):
+        raise PreventUpdate
+    row = cell["rowId"] if ctx.triggered_id == "worklist" else point["points"][0].get("customdata")
+    if row is None:
+        raise PreventUpdate
+    case = case_from_table(_results(source, reference), int(row), reference)
+    go_to("/")
+    return asdict(case)
+
+
+@callback(
+    Input({"cohort-export": ALL}, "n_clicks"),
+    State("cohort-source", "data"),
+    State("cohort-reference", "value"),
+    running=[
+        (Output({"cohort-export": suffix}, "loading"), True, False) for suffix in ("csv", "xlsx")
+    ],
+    prevent_initial_call=True,
+)
+def export(clicks: Any, source: Source, reference: str) -> None:
+    if not any(clicks):
+        raise PreventUpdate
+    scored = _results(source, reference).frame()
+    download(f"scores.{ctx.triggered_id['cohort-export']}", partial(write_table, scored))

@@ -1,0 +1,77 @@
+"""A private folder for each browser session, which expires."""
+
+import hashlib
+import os
+import re
+import secrets
+import shutil
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import flask
+
+from ..engine.errors import InputError
+from ..engine.store.home import sessions_folder
+
+LIFETIME = 4 * 3600
+"""Seconds after a session's last request."""
+
+_COOKIE = "calvaria_session"
+_TOKEN = re.compile(r"[0-9a-f]{32}")
+
+
+def session_folder() -> Path:
+    """That of the request's session. It may not exist yet."""
+    return sessions_folder() / hashlib.sha256(flask.g.session.encode()).hexdigest()[:32]
+
+
+def new_item() -> Path:
+    """An empty folder in the session. Its name is what the browser holds on to."""
+    folder = session_folder() / secrets.token_hex(16)
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"The server cannot store anything: {error.strerror}.") from None
+    return folder
+
+
+def item(name: str) -> Path:
+    """The folder of an upload, a job or a download of this session."""
+    folder = session_folder() / str(name)
+    if not _TOKEN.fullmatch(str(name)) or not folder.is_dir():
+        raise InputError("That upload or result has expired. Please upload the file again.")
+    return folder
+
+
+def resume_session() -> None:
+    given = flask.request.cookies.get(_COOKIE, "")
+    flask.g.session = given if _TOKEN.fullmatch(given) else secrets.token_hex(16)
+    with suppress(OSError):
+        os.utime(session_folder())
+
+
+def remember_session(response: flask.Response) -> flask.Response:
+    token = flask.g.get("session")
+    if token and token != flask.request.cookies.get(_COOKIE):
+        secure = flask.request.is_secure
+        response.set_cookie(_COOKIE, token, httponly=True, samesite="Lax", secure=secure)
+    return response
+
+
+def sweep(lifetime: float = LIFETIME) -> None:
+    """Delete the sessions that have expired."""
+    with suppress(OSError):
+        for folder in sessions_folder().iterdir():
+            if time.time() - folder.stat().st_mtime > lifetime:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def keep_sweeping() -> None:
+    def loop() -> None:
+        while True:
+            sweep()
+            time.sleep(300)
+
+    threading.Thread(target=loop, daemon=True).start()

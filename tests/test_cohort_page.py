@@ -1,0 +1,42 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks.browser import upload
+
+
+def saved(page, button, path):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button, exact=True).click()
+    download.value.save_as(path)
+    return path
+
+
+def test_from_an_ambiguous_table_to_a_child_and_its_case_file(visit, tmp_path):
+    rows = ["<b>x</b>,M,01/03/2025,02/09/2025,48.5", "y,F,01/03/2025,02/09/2025,oops"]
+    (tmp_path / "clinic.csv").write_text("\n".join(["MRN,Gender,DOB,Date,OFC", *rows]))
+    page = visit("/cohort")
+    upload(page, page.locator(".dropzone"), tmp_path / "clinic.csv")
+    expect(page.locator("#cohort-problem")).to_contain_text("day or the month")
+    page.get_by_role("combobox", name="Dates such as").click()
+    page.get_by_role("option", name="day first").click()
+    expect(page.locator("#cohort-summary")).to_contain_text("1 of 2 rows")
+    expect(page.locator("#cohort-queries")).to_contain_text("“oops” is not a number")
+    assert pd.read_csv(saved(page, "Export CSV", tmp_path / "out.csv"))["head_z"].count() == 1
+    page.get_by_role("gridcell", name="<b>x</b>").click()
+    expect(page.locator("#answer")).to_contain_text("48.5 cm at 6 months is above the 99.9th")
+    first = saved(page, "Save", tmp_path / "first.calvaria")
+
+    page = visit()
+    expect(page.locator("#answer")).to_contain_text("try a sample")
+    upload(page, page.get_by_role("button", name="Open"), first)
+    expect(page.get_by_label("Date or age")).to_have_value("2025-09-02")
+    assert saved(page, "Save", tmp_path / "second.calvaria").read_bytes() == first.read_bytes()
+    assert saved(page, "PDF report", tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_an_imported_table_joins_the_menus(visit, tmp_path):
+    (tmp_path / "Own chart.csv").write_text("sex,age_years,L,M,S\nM,1,1,46,0.03\nM,13,1,55,0.03\n")
+    page = visit("/norms")
+    page.get_by_text("Import your own reference").click()
+    upload(page, page.get_by_role("button", name="Choose a file"), tmp_path / "Own chart.csv")
+    expect(page.locator("#norm-caption")).to_contain_text("Own chart (published)")
