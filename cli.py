@@ -24,6 +24,11 @@ Ref = Annotated[str, typer.Argument(metavar="REF", help="who, cdc, head, or a re
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Its suffix sets the format.")]
 Age = Annotated[str | None, typer.Option(help="Such as 14d, 6w, 6mo or 1.5y.")]
 Sex = Annotated[str | None, typer.Option(help="M or F.")]
+Gestation = Annotated[str | None, typer.Option(help="Such as 32+4. By default, term.")]
+Landmarks = Annotated[
+    Path | None, typer.Option(help="A file of landmarks, in place of those found.")
+]
+Centiles = Annotated[str, typer.Option("--reference", "-r", help="who, cdc, or a file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Columns = Annotated[
     list[str] | None,
@@ -75,9 +80,7 @@ def health(port: Port = 8050) -> None:
 @app.command()
 def score(
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="A table of visits.")],
-    reference: Annotated[
-        str, typer.Option("--reference", "-r", help="who, cdc or a file.")
-    ] = "who",
+    reference: Centiles = "who",
     output: Output = None,
     column: Columns = None,
     unit: Units = None,
@@ -102,12 +105,45 @@ def score(
 
 
 @app.command()
+def measure(
+    scans: Annotated[list[Path], typer.Argument(metavar="SCAN...", help="Or a table of scans.")],
+    age: Age = None,
+    sex: Sex = None,
+    gestation: Gestation = None,
+    landmarks: Landmarks = None,
+    reference: Centiles = "who",
+    head: Annotated[str, typer.Option(help="The reference of heads to compare with.")] = "head",
+    as_json: Json = False,
+    output: Output = None,
+    surface: Annotated[Path | None, typer.Option(help="Write the measured surface.")] = None,
+    report: Annotated[Path | None, typer.Option(help="Write a one-page PDF.")] = None,
+) -> None:
+    """Measure a 3D photo, and compare it with the norm."""
+    from .engine.kinds.measuring import Measured, is_many
+
+    if (surface or report) and is_many(scans):
+        raise InputError("--surface and --report take one scan.")
+    told = {"sex": sex, "age": age, "gestation": gestation, "landmarks": landmarks}
+    outcome = engine.measure(*scans, reference=reference, head=head, progress=_progress, **told)
+    if isinstance(outcome, Measured) and surface:
+        outcome.opened.write_surface(surface)
+    if isinstance(outcome, Measured) and report:
+        from .components.report import write_report
+        from .components.scan_report import scan_report
+
+        write_report(scan_report(outcome.reading, outcome.opened.for_display()), report)
+    _deliver(outcome, output, as_json)
+
+
+@app.command()
 def project(
     reference: Ref,
     subject: Annotated[Path | None, typer.Argument(metavar="SUBJECT")] = None,
     age: Age = None,
     sex: Sex = None,
     to_age: Age = None,
+    gestation: Gestation = None,
+    landmarks: Landmarks = None,
     treated: Annotated[bool, typer.Option("--treated", help="After surgery or a helmet.")] = False,
     output: Output = None,
     as_json: Json = False,
@@ -120,7 +156,15 @@ def project(
     """Compare a subject with a reference, and predict its shape."""
     choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
     outcome = engine.project(
-        reference, subject, sex=sex, age=age, to_age=to_age, treated=treated, choices=choices
+        reference,
+        subject,
+        sex=sex,
+        age=age,
+        to_age=to_age,
+        gestation=gestation,
+        landmarks=landmarks,
+        treated=treated,
+        choices=choices,
     )
     _deliver(outcome, output, as_json)
 
@@ -162,6 +206,7 @@ def main() -> None:
 def _deliver(outcome: "Outcome", output: Path | None, as_json: bool) -> None:
     if output:
         outcome.write(output)
+    print("\033[K" * sys.stderr.isatty(), end="", file=sys.stderr, flush=True)
     print(json.dumps(outcome.data, indent=1, allow_nan=False) if as_json else outcome.text)
 
 
@@ -170,6 +215,11 @@ def _pairs(items: list[str] | None) -> dict[str, str]:
         if "=" not in item:
             raise InputError(f"“{item}” is not of the form FIELD=VALUE.")
     return dict(item.split("=", 1) for item in items or [])
+
+
+def _progress(share: float, step: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\033[K{share:4.0%} {step}\r", end="", file=sys.stderr, flush=True)
 
 
 def _say(*lines: str) -> None:

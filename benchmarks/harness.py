@@ -17,6 +17,8 @@ import requests
 from calvaria.server.health import answers
 
 CALVARIA = Path(sys.executable).with_name("calvaria")
+DATA = Path(os.environ.get("CALVARIA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+"""The real test data, which is no part of the project and may be absent."""
 
 
 def seconds(

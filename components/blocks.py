@@ -55,7 +55,7 @@ def choice(
 
 
 def menu(
-    id: Any, label: str, options: dict[str, str], value: str | None = None, **props: Any
+    id: Any, label: str | None, options: dict[str, str], value: str | None = None, **props: Any
 ) -> Component:
     """Many options, in a list that opens."""
     value = next(iter(options), None) if value is None else value
@@ -77,6 +77,14 @@ def table(head: Sequence[str], body: Iterable[Sequence[Component]], label: str) 
         highlightOnHover=True,
     )
     return html.Div(content, className="table", tabIndex=0, role="region", **{"aria-label": label})
+
+
+def answer(sentences: Sequence[str], prompt: str = "") -> list[Component]:
+    """The first sentence large and the rest beneath it or, with none, a prompt."""
+    if not sentences:
+        return [html.P(prompt, className="answer-lead answer-empty")]
+    more = html.Ul([html.Li(text) for text in sentences[1:]], className="answer-more")
+    return [html.P(sentences[0], className="answer-lead"), more]
 
 
 def fold(title: str, *children: Component, **props: Any) -> Component:

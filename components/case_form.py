@@ -6,7 +6,11 @@ from typing import Any
 import dash_mantine_components as dmc
 from dash import html
 
+from ..engine.cranium.scan import MODALITIES
+from ..engine.io.quantities import parse_age
 from ..engine.kinds.case import Case, Visit
+from ..engine.units import format_age
+from . import blocks
 from .blocks import Component, entries
 
 _VISIT_LABELS = {
@@ -27,15 +31,20 @@ def field_id(row: Any, name: Any) -> dict[str, Any]:
     return {"row": row, "field": name}
 
 
+def sex_field(id: Any, value: str, **props: Any) -> Component:
+    """Neither sex is chosen until the user chooses."""
+    sexes = [dmc.Radio(label=label, value=code) for code, label in (("M", "Boy"), ("F", "Girl"))]
+    return dmc.RadioGroup(
+        html.Div(sexes, className="sexes"), id=id, label="Sex", value=value, **props
+    )
+
+
 def child_fields(case: Case, references: dict[str, str]) -> list[Component]:
     def text(name: str, label: str, placeholder: str) -> Component:
         return _text(-1, name, getattr(case, name), label=label, placeholder=placeholder)
 
-    sexes = [dmc.Radio(label=label, value=value) for value, label in (("M", "Boy"), ("F", "Girl"))]
     return [
-        dmc.RadioGroup(
-            html.Div(sexes, className="sexes"), id=field_id(-1, "sex"), label="Sex", value=case.sex
-        ),
+        sex_field(field_id(-1, "sex"), case.sex),
         text("birth_date", "Date of birth", "1 Mar 2026"),
         text("gestation", "Gestation", "term, or 32+4"),
         dmc.Select(
@@ -51,6 +60,16 @@ def child_fields(case: Case, references: dict[str, str]) -> list[Component]:
 
 def visit_rows(visits: tuple[Visit, ...]) -> list[Component]:
     return [_visit_row(row, visit) for row, visit in enumerate(visits)]
+
+
+def scan_rows(case: Case) -> list[Component]:
+    return [
+        blocks.row(
+            blocks.aside(f"{MODALITIES[kept.scan.modality]} at {format_age(parse_age(kept.when))}"),
+            blocks.button("Remove", {"remove-scan": index}),
+        )
+        for index, kept in enumerate(case.scans)
+    ]
 
 
 def _visit_row(row: int, visit: Visit) -> Component:

@@ -6,8 +6,12 @@ from ..engine.centiles.wording import visit_remarks, visit_table
 from ..engine.cranium.reference import HeadReference
 from ..engine.errors import InputError
 from ..engine.kinds.case import Assessment
+from ..engine.units import format_age
 from .head_scenes import outlook_scene
 from .report import Report
+from .scan_report import scan_pictures
+from .scan_scenes import kept_surface
+from .viewer import Scene
 
 _LISTED_VISITS = 14
 
@@ -24,8 +28,15 @@ def case_report(assessment: Assessment, head: HeadReference, *, grow_held: bool)
     facts += [f"Gestation {case.gestation or 'term'}"] + [
         "After surgery or a helmet"
     ] * case.treated
-    pictures, latest = {}, assessment.corrected_ages.max()
-    if head.model.covers(latest):
+    pictures: dict[str, Scene] = {}
+    latest = assessment.corrected_ages.max()
+    if readings := assessment.readings(head):
+        last, earlier = readings[-1], [None, *readings][-2]
+        pictures = scan_pictures(last, kept_surface(last.scan), earlier)
+        sentences += [
+            f"Scan at {format_age(last.age or 0)}: " + " ".join(last.shape_sentences(earlier))
+        ]
+    elif head.model.covers(latest):
         view = assessment.outlook(head, np.array([latest]), grow_held=True)
         scene = outlook_scene(
             head, assessment.sex, view, corrected=assessment.days_early > 0, ghost=False

@@ -5,6 +5,7 @@ from dash import html
 from ..engine.centiles.charts import Chart
 from ..engine.centiles.wording import format_centile, visit_remarks, visit_table
 from ..engine.kinds.case import Assessment
+from . import blocks
 from .blocks import Component, aside, card, table
 from .graph import graph
 from .growth_chart import chart_figure
@@ -16,7 +17,7 @@ def answer(assessment: Assessment) -> list[Component]:
     sentences = assessment.sentences()
     if not sentences:
         text = "Check the marked fields." if assessment.errors else _PROMPT
-        return [html.P(text, className="answer-lead answer-empty")]
+        return blocks.answer([], text)
     scores, change = assessment.results.scores, assessment.results.change
     first = next(iter(sentences))
     row, scored = assessment.latest(first), scores.measures[first]

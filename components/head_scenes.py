@@ -5,7 +5,7 @@ import numpy as np
 from ..engine.arrays import Array
 from ..engine.centiles.forecast import CONDITION
 from ..engine.centiles.measures import measure_named
-from ..engine.cranium.outlook import CIRCUMFERENCE, Outlook
+from ..engine.cranium.outlook import CIRCUMFERENCE, Estimate, Outlook
 from ..engine.cranium.reference import HeadReference
 from ..engine.geometry.mesh import Mesh
 from ..engine.units import MONTH, YEAR, format_age
@@ -155,16 +155,10 @@ def outlook_scene(
         layers = ghost_layers(head, view.coefficients, average, larger=bool(larger))
     else:
         layers = [portrait_layer(head, view.coefficients)]
-    spec, captions = measure_named("head"), []
-    for step, age in enumerate(ages):
-        later = view.seen is not None and age > view.seen
-        text = f"{CONDITION.capitalize()}: about" if later else "About"
-        if tape is not None:
-            text += f" {spec.format(tape.expected[step])} round"
-            if tape.high[step] - tape.low[step] > 2:
-                low, high = spec.format(tape.low[step]), spec.format(tape.high[step])
-                text += f" (90% range {low} to {high}, {head.provenance.spread_label})"
-        captions.append(f"{text}." if tape is not None else "")
+    captions = [
+        tape_caption(head, tape, step, later=view.seen is not None and age > view.seen)
+        for step, age in enumerate(ages)
+    ]
     steps = [
         (format_age(age) if age else "term") + (", corrected" if corrected else "") for age in ages
     ]
@@ -173,3 +167,15 @@ def outlook_scene(
     return Scene(
         tuple(layers), tuple(steps), tuple(captions), start, slider_ticks(ages), tilt=LEVEL
     )
+
+
+def tape_caption(head: HeadReference, tape: Estimate | None, step: int, *, later: bool) -> str:
+    if tape is None:
+        return ""
+    write = measure_named("head").format
+    text = f"{CONDITION.capitalize()}: about" if later else "About"
+    text += f" {write(tape.expected[step])} round"
+    if tape.high[step] - tape.low[step] > 2:
+        limits = f"{write(tape.low[step])} to {write(tape.high[step])}"
+        text += f" (90% range {limits}, {head.provenance.spread_label})"
+    return f"{text}."

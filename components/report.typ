@@ -52,7 +52,7 @@
 #let picture(item) = stack(
   spacing: 3pt,
   grid(columns: (1fr, 1fr), column-gutter: 4pt, row-gutter: 2pt, align: center,
-    ..item.views.map(view => image(bytes(view.png), height: 36mm, fit: "contain")),
+    ..item.views.map(view => image(bytes(view.png), height: if data.charts.len() > 0 { 34mm } else { 80mm / data.pictures.len() }, fit: "contain")),
     ..item.views.map(view => small(view.marks))),
   if item.scale != none {
     let stops = item.scale.colours.map(((share, colour)) => (rgb(colour), share * 100%))

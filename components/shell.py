@@ -1,15 +1,15 @@
 """What surrounds every page."""
 
-import logging
 import secrets
-import traceback
+from dataclasses import asdict
 
 import dash
 import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ..engine.centiles.wording import DISCLAIMER
-from ..engine.errors import InputError
+from ..engine.errors import InputError, log_fault
+from ..engine.kinds.case import Case
 from .blocks import Component, sentence
 from .transfer import DOWNLOAD
 
@@ -62,16 +62,16 @@ def shell(pages: dict[str, str], *, demo: bool) -> Component:
     )
 
 
-def go_to(path: str) -> None:
-    """From within a callback, open another page."""
-    dash.set_props("destination", {"href": f"{path}?{secrets.token_hex(2)}"})
+def open_case(case: Case) -> None:
+    """From within a callback, show a record on the Child page."""
+    dash.set_props(CASE, {"data": asdict(case)})
+    dash.set_props("destination", {"href": f"/?{secrets.token_hex(2)}"})  # a new value each time
 
 
 def show_error(error: Exception) -> None:
-    """What a callback does with an error that it has no place for. The log gets no user's text."""
+    """What a callback does with an error that it has no place for."""
     if not isinstance(error, InputError):
-        trace = "".join(traceback.format_tb(error.__traceback__))
-        logging.getLogger("calvaria").error("%s in a callback\n%s", type(error).__name__, trace)
+        log_fault(error)
     text = sentence(str(error)) if isinstance(error, InputError) else _FAILED
     alert = dmc.Alert(
         text,

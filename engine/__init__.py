@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .centiles.columns import Choices as Choices
     from .errors import InputError as InputError
+    from .kinds.verbs import measure as measure
     from .kinds.verbs import project as project
     from .kinds.verbs import reference as reference
     from .kinds.verbs import score as score
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Choices": "centiles.columns",
     "InputError": "errors",
+    "measure": "kinds.verbs",
     "project": "kinds.verbs",
     "reference": "kinds.verbs",
     "score": "kinds.verbs",

@@ -2,9 +2,14 @@
 
 import dash
 
-from . import child, cohort, norms
+from . import child, cohort, norms, scan
 
-_PAGES = {"/": ("Child", child), "/cohort": ("Cohort", cohort), "/norms": ("Norms", norms)}
+_PAGES = {
+    "/": ("Child", child),
+    "/scan": ("Scan", scan),
+    "/cohort": ("Cohort", cohort),
+    "/norms": ("Norms", norms),
+}
 
 
 def register_pages() -> dict[str, str]:

@@ -21,13 +21,14 @@ from dash import (
 from dash.exceptions import PreventUpdate
 
 from ..components import blocks
-from ..components.case_form import OPTIONAL, child_fields, field_id, visit_rows
+from ..components.case_form import OPTIONAL, child_fields, field_id, scan_rows, visit_rows
 from ..components.case_report import case_report
 from ..components.case_results import answer, chart_card, score_card
 from ..components.graph import graph
 from ..components.growth_chart import chart_figure
 from ..components.head_scenes import outlook_scene, slider_ages
 from ..components.report import write_report
+from ..components.scan_scenes import forecast_scene, kept_surface
 from ..components.shell import CASE
 from ..components.transfer import download, upload
 from ..components.viewer import encode, scene_output, viewer
@@ -52,6 +53,7 @@ def layout(**_query: str) -> blocks.Component:
         blocks.row(blocks.aside("Try a simulated child:"), *samples),
         html.Div(id="child-fields", className="child-fields"),
         html.Div(id="visit-rows", className="visits"),
+        html.Div(id="scan-rows", className="visits"),
         blocks.row(
             blocks.button("Add a visit", "add-visit"),
             dmc.Switch(id="more-columns", label="Posture and calipers", checked=False),
@@ -110,12 +112,14 @@ def _assess(record: Record) -> Assessment:
 @callback(
     Output("child-fields", "children"),
     Output("visit-rows", "children"),
+    Output("scan-rows", "children"),
     Output("treated", "checked"),
     Output("more-columns", "checked"),
     Output("grow-held", "checked"),
     Output(CASE, "data", allow_duplicate=True),
     Input({"sample-case": ALL}, "n_clicks"),
     Input({"remove-visit": ALL}, "n_clicks"),
+    Input({"remove-scan": ALL}, "n_clicks"),
     Input("add-visit", "n_clicks"),
     Input("new-child", "n_clicks"),
     Input("open-case", "data"),
@@ -124,15 +128,27 @@ def _assess(record: Record) -> Assessment:
     prevent_initial_call="initial_duplicate",
 )
 def fill_form(
-    _samples: Any, removes: list[Any], _add: Any, _new: Any, opened: str, record: Record, more: bool
+    _samples: Any,
+    removes: list[Any],
+    _scans: Any,
+    _add: Any,
+    _new: Any,
+    opened: str,
+    record: Record,
+    more: bool,
 ) -> tuple[Any, ...]:
     case = _case(record)
     clicked: Any = ctx.triggered_id if any(one["value"] for one in ctx.triggered) else None
     if clicked is None and removes:
         raise PreventUpdate  # the rows' own arrival
-    same_child = clicked == "add-visit" or "remove-visit" in (clicked or ())
+    same_child = clicked == "add-visit" or any(
+        f"remove-{what}" in (clicked or ()) for what in ("visit", "scan")
+    )
     if clicked == "add-visit":
         case = replace(case, visits=(*case.visits, Visit()))
+    elif same_child and "remove-scan" in clicked:
+        scans = tuple(s for index, s in enumerate(case.scans) if index != clicked["remove-scan"])
+        case = replace(case, scans=scans)
     elif same_child:
         kept = tuple(v for row, v in enumerate(case.visits) if row != clicked["remove-visit"])
         case = replace(case, visits=kept or (Visit(),))
@@ -147,6 +163,7 @@ def fill_form(
     return (
         fields,
         visit_rows(case.visits),
+        scan_rows(case),
         case.treated,
         more,
         no_update if same_child else False,
@@ -229,6 +246,16 @@ def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
 def show_head(record: Record, grow_held: bool, ghost: bool) -> tuple[Any, ...]:
     assessment = _assess(record)
     head = references.named("head", HeadReference)
+    if readings := [one for one in assessment.readings(head) if not one.why_no_norm]:
+        last = readings[-1]
+        scene = forecast_scene(
+            last, kept_surface(last.scan, last.scan.surfaces[-1]), grow_held=grow_held
+        )
+        text = [
+            "The latest scan, with its own size and shape.",
+            *last.shape_sentences([None, *readings][-2]),
+        ]
+        return encode(scene), " ".join(text + [HELD] * last.held), "block" if last.held else "none"
     view = assessment.outlook(
         head, slider_ages(head, assessment.corrected_ages), grow_held=grow_held
     )

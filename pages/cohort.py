@@ -1,6 +1,5 @@
 """Cohort: a whole table of children, and which of them to look at."""
 
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -24,7 +23,7 @@ from dash.exceptions import PreventUpdate
 from ..components import blocks, cohort_views
 from ..components.column_form import as_choices, column_form, reading_id
 from ..components.graph import graph
-from ..components.shell import CASE, go_to
+from ..components.shell import open_case
 from ..components.transfer import download, upload
 from ..engine.centiles import cohort
 from ..engine.centiles.measures import measure_named
@@ -255,22 +254,19 @@ def _queries(results: Results) -> blocks.Component:
 
 
 @callback(
-    Output(CASE, "data", allow_duplicate=True),
     Input("worklist", "cellClicked"),
     Input("cohort-chart", "clickData"),
     State("cohort-source", "data"),
     State("cohort-reference", "value"),
     prevent_initial_call=True,
 )
-def open_child(cell: Any, point: Any, source: Source, reference: str) -> dict[str, Any]:
+def open_child(cell: Any, point: Any, source: Source, reference: str) -> None:
     if not (cell or point):
         raise PreventUpdate
     row = cell["rowId"] if ctx.triggered_id == "worklist" else point["points"][0].get("customdata")
     if row is None:
         raise PreventUpdate
-    case = case_from_table(_results(source, reference), int(row), reference)
-    go_to("/")
-    return asdict(case)
+    open_case(case_from_table(_results(source, reference), int(row), reference))
 
 
 @callback(

@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 
@@ -6,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.browser import CHROMIUM, chromium
-from benchmarks.harness import serving
+from benchmarks.harness import DATA, serving
 from calvaria.cli import main
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -24,10 +23,9 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def data():
-    folder = Path(os.environ.get("CALVARIA_TEST_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
+    if not DATA.is_dir():
         pytest.skip("the real test data is absent: set CALVARIA_TEST_DATA")
-    return folder
+    return DATA
 
 
 @pytest.fixture

@@ -13,7 +13,9 @@ WHO = reference("who")
 
 
 def child(ages, heads, **options):
-    table = pd.DataFrame({"id": "a", "sex": "M", "age_days": ages, "head_cm": heads})
+    table = pd.DataFrame(
+        {"id": "a", "sex": options.pop("sex", "M"), "age_days": ages, "head_cm": heads}
+    )
     return score(table.assign(gestation=options.pop("gestation", 40)), **options)
 
 
@@ -36,7 +38,7 @@ def test_the_order_of_rows_plays_no_part():
 
 @pytest.mark.parametrize("ages", [[238, 239], [800, 801]], ids=["64 weeks", "end of correction"])
 def test_the_step_between_two_curves_is_not_growth(ages):
-    table = child(ages, [40.5, 40.51], gestation=30, tape_error=0.5)
+    table = child(ages, [41, 41.01], sex="F", gestation=30, tape_error=0.5)
     assert abs(table["head_z"].diff().iloc[1]) > 0.1
     assert abs(table["head_change_z"].iloc[1]) < 0.15
 

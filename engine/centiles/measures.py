@@ -22,7 +22,7 @@ class Measure:
         return self.label if self.label[:2].isupper() else self.label[:1].lower() + self.label[1:]
 
     def format(self, value: float) -> str:
-        return f"{value / self.scale:.{self.decimals}f} {self.unit}".strip()
+        return f"{value / self.scale:.{self.decimals}f} {self.unit}".strip().replace(" %", "%")
 
 
 MEASURES = {

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
+from ..io.export import append_columns
 from .change import Change, score_change
 from .columns import Choices
 from .notes import Notes
@@ -33,10 +34,7 @@ class Results:
         ]
 
     def frame(self) -> pd.DataFrame:
-        """The table with its scores added.
-
-        A column that has the name of an added one keeps its place, renamed ``<name>_input``.
-        """
+        """The table with its scores added."""
         added: dict[str, Array] = {}
         for measure, scored in self.scores.measures.items():
             added[f"{measure}_z"] = scored.z.round(3) + 0.0
@@ -45,12 +43,7 @@ class Results:
             added["head_change_z"] = self.change.z.round(3) + 0.0
         added["source"] = self._sources()
         added["note"] = self.notes.joined(len(self.table))
-        renamed = {}
-        for name in added.keys() & set(self.table.columns):
-            renamed[name] = f"{name}_input"
-            while renamed[name] in self.table.columns:
-                renamed[name] += "_input"
-        return self.table.rename(columns=renamed).assign(**added)
+        return append_columns(self.table, added)
 
     def _sources(self) -> Array:
         """The sources of each row's scores."""

@@ -55,7 +55,7 @@ INTERGROWTH = Provenance(
     ),
 )
 CALIPER_INDEX = Provenance(
-    "Caliper norms of the cephalic index",
+    "Caliper index norm",
     "published",
     population="Present-day infants",
     sample_size="not known",

@@ -112,6 +112,23 @@ def read_visits(
     )
 
 
+@dataclass(frozen=True)
+class Children:
+    """The sex, age and gestation of each row, as in `Visits`."""
+
+    sex: Array
+    age: Array
+    gestation: Array
+    notes: Notes
+
+
+def read_children(table: pd.DataFrame, choices: Choices) -> Children:
+    """For a table that need have no measurement, sex or age."""
+    reader = _Reader(table, match_columns(table.columns, choices, strict=False), choices, Notes())
+    sex = reader.sexes() if "sex" in reader.columns else np.full(len(table), UNKNOWN)
+    return Children(sex, reader.ages(), reader.gestations(reader.children())[0], reader.notes)
+
+
 class _Reader:
     """Reads one field at a time, and collects what there is to say about it."""
 

@@ -1,7 +1,7 @@
 """Measures of the skin, in the head frame.
 
-The head frame has its origin midway between the tragi, x towards the right tragus, and y towards
-the sellion. Its plane z = 0 is the base plane.
+The head frame has its origin midway between the tragi, y towards the sellion, and x to the
+right. Its plane z = 0 is the base plane.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..geometry.frames import Similarity
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import Mesh, unit
 from ..geometry.sections import convex_perimeter, outline_radii, sections
 
 SKIN_LANDMARKS = ("sellion", "tragus_left", "tragus_right")
@@ -42,15 +42,21 @@ class Tape:
 def to_head_frame(landmarks: dict[str, Array]) -> Similarity:
     sellion, left, right = (landmarks[name] for name in SKIN_LANDMARKS)
     middle = (left + right) / 2
-    return Similarity.into_frame(middle, right - left, sellion - middle)
+    forward = unit(sellion - middle)
+    # The midline runs through the sellion, even where one ear lies ahead of the other.
+    return Similarity.into_frame(
+        middle, np.cross(forward, np.cross(right - left, forward)), forward
+    )
 
 
 def find_tape(skin: Mesh) -> Tape:
     """``skin`` has no ears and no holes above the base plane."""
     heights = _LEVELS * skin.vertices[:, 2].max()
-    cuts = sections(skin, heights)
-    best = int(np.argmax([convex_perimeter(cut) for cut in cuts]))
-    return Tape(float(heights[best]), cuts[best])
+    lengths = np.array([convex_perimeter(cut) for cut in sections(skin, heights)])
+    # The maximum is flat, and noise would move it. Take the middle of its plateau.
+    weights = np.maximum(lengths - 0.997 * lengths.max(), 0)
+    height = float(weights @ heights / weights.sum())
+    return Tape(height, sections(skin, np.array([height]))[0])
 
 
 def skin_measures(skin: Mesh, tape: Tape | None = None) -> dict[str, float]:

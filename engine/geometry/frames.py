@@ -71,19 +71,19 @@ def align(
 
 
 def rotation_about(vector: Array) -> Array:
-    """The rotation about ``vector`` by its length in radians (Rodrigues)."""
-    angle = float(np.linalg.norm(vector))
-    skew = np.cross(np.eye(3), unit(np.asarray(vector, float)))
+    """The rotation about each of ``(..., 3)`` vectors by its length in radians (Rodrigues)."""
+    angle = np.linalg.norm(vector, axis=-1)[..., None, None]
+    skew = np.cross(np.eye(3), unit(np.asarray(vector, float))[..., None, :])
     return np.eye(3) + np.sin(angle) * skew + (1 - np.cos(angle)) * skew @ skew
 
 
 def motion_basis(points: Array, directions: Array) -> Array:
-    """How far each point moves along its direction under small motions, ``(n, 7)``.
+    """How far each point moves along its direction under small motions, ``(..., 7)``.
 
     The columns are rotation about x, y and z, translation along them, and relative scale.
     """
-    outward = np.sum(points * directions, axis=1, keepdims=True)
-    return np.hstack([np.cross(points, directions), directions, outward])
+    outward = np.einsum("...d,...d->...", points, directions)[..., None]
+    return np.concatenate([np.cross(points, directions), directions, outward], axis=-1)
 
 
 def small_motion(step: Array) -> Similarity:

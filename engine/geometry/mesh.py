@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,16 @@ class Mesh:
         return edges[uses == 1]
 
     @cached_property
+    def links(self) -> Any:
+        """The sparse symmetric matrix of which vertices share an edge."""
+        from scipy import sparse
+
+        ends = np.vstack([self.edges, self.edges[:, ::-1]])
+        return sparse.csr_array(
+            (np.ones(len(ends)), tuple(ends.T)), shape=(len(self.vertices),) * 2
+        )
+
+    @cached_property
     def _edges_and_uses(self) -> tuple[Array, Array]:
         ends = np.sort(self.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64), axis=1)
         size = len(self.vertices)
@@ -66,6 +77,11 @@ class Mesh:
 
     def with_vertices(self, vertices: Array) -> "Mesh":
         return Mesh(vertices, self.faces)
+
+    def faces_within(self, vertices: Array) -> Array:
+        """Which faces have all their corners in a mask of vertices."""
+        a, b, c = self.faces.T
+        return vertices[a] & vertices[b] & vertices[c]
 
     def part(self, keep: Array) -> tuple["Mesh", Array]:
         """The mesh of the kept faces, and the former index of each of its vertices."""

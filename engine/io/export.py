@@ -1,7 +1,8 @@
 """Tables written so that no spreadsheet runs a user's text as a formula."""
 
+import io
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -14,6 +15,16 @@ _EXCEL_ROWS = 1_048_575
 _BATCH = 100_000
 _FORMULA = r"^\s*[=@]|^[\t\r]|^\s*[+-].*[(|!=A-DF-Za-df-z]"
 _EXACT_NUMBER = r"-?(?:0|[1-9]\d{0,10})(?:\.\d+)?"
+
+
+def append_columns(table: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
+    """A column that has the name of an added one keeps its place, renamed ``<name>_input``."""
+    renamed = {}
+    for name in added.keys() & set(table.columns):
+        renamed[name] = f"{name}_input"
+        while renamed[name] in table.columns:
+            renamed[name] += "_input"
+    return table.rename(columns=renamed).assign(**added)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -36,6 +47,12 @@ def write_csv(table: pd.DataFrame, file: BinaryIO) -> None:
         batch = [cells.take(codes[start : start + _BATCH]) for codes, cells in columns]
         lines = pc.binary_join_element_wise(*batch, ",")
         file.write(("\n".join(lines.to_pylist()) + "\n").encode())
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    file = io.BytesIO()
+    write_csv(table, file)
+    return file.getvalue().decode().removesuffix("\n")
 
 
 def write_excel(table: pd.DataFrame, file: BinaryIO) -> None:

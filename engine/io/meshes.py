@@ -1,19 +1,71 @@
 """Mesh files."""
 
+import io
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ..errors import InputError
-from ..geometry.mesh import Mesh
-from .files import atomic_write
+from ..geometry.mesh import Mesh, join
+from .files import MEGABYTE, atomic_write, check_file
 
 FORMATS = (".ply", ".obj", ".stl", ".glb")
+MAX_BYTES = 1500 * MEGABYTE
+MAX_TRIANGLES = 20_000_000
 
 
-def write_mesh(mesh: Mesh, path: Path) -> None:
-    """In the format that the name asks for."""
+def read_mesh(path: Path) -> Mesh:
+    """Every triangle in the file, in its own unit. No file that it refers to is opened."""
+    import trimesh
+
+    check_file(path, limit=MAX_BYTES)
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"“{path.name}” is not a mesh: its name must end in {', '.join(FORMATS)}.")
+    try:
+        data = io.BytesIO(path.read_bytes())
+        scene = trimesh.load_scene(
+            data, path.suffix[1:].lower(), process=False, skip_materials=True
+        )
+        placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
+        parts = [
+            Mesh(trimesh.transform_points(part.vertices, pose), np.asarray(part.faces))
+            for pose, name in placed
+            if isinstance(part := scene.geometry[name], trimesh.Trimesh) and len(part.faces)
+        ]
+    except Exception as error:  # the parsers raise every kind of error on a damaged file
+        raise InputError(f"“{path.name}” is damaged or truncated: {error}") from error
+    if not parts:
+        raise InputError(
+            f"“{path.name}” holds no triangles. It may be truncated, or a point cloud."
+        )
+    mesh = parts[0] if len(parts) == 1 else join(*parts)
+    if len(mesh.faces) > MAX_TRIANGLES:
+        raise InputError(
+            f"“{path.name}” has {len(mesh.faces):,} triangles. The limit is {MAX_TRIANGLES:,}."
+        )
+    if (
+        mesh.faces.shape[1:] != (3,)
+        or mesh.faces.min() < 0
+        or mesh.faces.max() >= len(mesh.vertices)
+    ):
+        raise InputError(f"“{path.name}” is damaged: its faces name vertices that it lacks.")
+    finite: Any = (np.abs(mesh.vertices) < 1e9).all(axis=1)
+    if not finite.all():
+        mesh = mesh.part(mesh.faces_within(finite))[0]
+    if not mesh.areas.any():
+        raise InputError(f"“{path.name}” holds no surface with any area.")
+    return mesh
+
+
+def write_mesh(mesh: Mesh, path: Path, **vertex_values: Any) -> None:
+    """In the format that the name asks for. Of these, PLY keeps the ``vertex_values``."""
     import trimesh
 
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"Cannot write “{path.name}”: a mesh's name ends in {', '.join(FORMATS)}.")
+    surface = trimesh.Trimesh(
+        mesh.vertices, mesh.faces, vertex_attributes=vertex_values, process=False
+    )
     with atomic_write(path) as scratch:
-        trimesh.Trimesh(mesh.vertices, mesh.faces, process=False).export(scratch)
+        surface.export(scratch)

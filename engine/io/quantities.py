@@ -149,9 +149,11 @@ def _ungroup(text: str, unit: str | None, dimension: Dimension, grouping: bool) 
         mark, tail = match[1], text[match.end() :]
         unit = unit_named(tail, dimension) or unit
         certain = mark not in ",." or tail[:1] in (",", ".") or match[0].count(mark) > 1
-        if not certain and grouping and unit == "days" and mark == ".":
+        # Nobody means 152,188 days.
+        likely = grouping and (unit == "g" or (unit in ("days", "mm") and len(match[0]) == 5))
+        if likely and not certain and unit == "days" and mark == ".":
             raise InputError(f"“{text}” could be thousands or a decimal: drop the point")
-        if certain or (grouping and unit in ("g", "days")) or (unit == "mm" and len(match[0]) == 5):
+        if certain or likely:
             text = match[0].replace(mark, "") + tail
     return re.sub(r"(?<=\d),(?=\d)", ".", text)
 

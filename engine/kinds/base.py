@@ -19,13 +19,15 @@ class Reference(Protocol):
 
 @dataclass(frozen=True)
 class Subject:
-    """What `project` is told about a subject. Ages are days since birth."""
+    """What a verb is told about a subject. Ages are days since birth."""
 
     file: Path | None = None
     sex: int | None = None
     age: float | None = None
     to_age: float | None = None
+    gestation: float = float("nan")
     treated: bool = False
+    landmarks: Path | None = None
     choices: Choices = field(default_factory=Choices)
 
 

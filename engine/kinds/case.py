@@ -1,8 +1,10 @@
 """One child's record as it was typed, and what follows from it."""
 
+import base64
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,13 +19,18 @@ from ..centiles.curves import MALE
 from ..centiles.reference import CentileReference
 from ..centiles.results import Results, score_table
 from ..centiles.wording import describe_change, describe_gap, describe_score
-from ..cranium.outlook import Outlook, outlook
+from ..cranium.outlook import CIRCUMFERENCE, Outlook, outlook
+from ..cranium.reading import Reading
 from ..cranium.reference import HeadReference
+from ..cranium.scan import Scan
 from ..errors import InputError
+from ..io.archive import pack, restore, unpack
 from ..io.dates import parse_date
 from ..io.quantities import parse_age, parse_gestation
+from ..units import format_gestation
 
 MAX_VISITS = 200
+MAX_SCANS = 20
 
 # The clean header under which each typed value is scored.
 _HEADERS = {
@@ -52,6 +59,32 @@ class Visit:
 
 
 @dataclass(frozen=True)
+class KeptScan:
+    """A scan in a child's record. ``data`` is its archive in base 64, so that a tab can hold it."""
+
+    when: str
+    data: str
+
+    @classmethod
+    def of(cls, when: str, scan: Scan) -> "KeptScan":
+        return cls(when, base64.b64encode(pack("scan", scan)).decode())
+
+    @cached_property
+    def scan(self) -> Scan:
+        return restore(Scan, unpack(base64.b64decode(self.data))[1])
+
+    def as_visit(self) -> Visit:
+        """Its measures that a tape and calipers would give."""
+        measures = self.scan.measures
+        if CIRCUMFERENCE not in measures:
+            return Visit(self.when)
+        sizes = {
+            f"head_{name}": f"{measures[f'skin_{name}_mm']:.1f}" for name in ("length", "width")
+        }
+        return Visit(self.when, f"{measures[CIRCUMFERENCE] / 10:.2f}", **sizes)
+
+
+@dataclass(frozen=True)
 class Case:
     """``treated`` means after surgery or a helmet. ``tape_error`` is an SD in mm."""
 
@@ -63,10 +96,30 @@ class Case:
     treated: bool = False
     tape_error: float = CLINIC_TAPE_ERROR
     visits: tuple[Visit, ...] = (Visit(),)
+    scans: tuple[KeptScan, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.visits) > MAX_VISITS:
             raise InputError(f"A child's record holds at most {MAX_VISITS} visits.")
+        if len(self.scans) > MAX_SCANS:
+            raise InputError(f"A child's record holds at most {MAX_SCANS} scans.")
+
+    def with_scan(self, reading: Reading) -> "Case":
+        """The record with a scan added. It lends the record a sex and a gestation that it lacks."""
+        if reading.sex is None or reading.age is None:
+            raise InputError("Give the sex and the age at the scan first.")
+        if self.sex and parse_sex(self.sex) != reading.sex:
+            raise InputError(
+                "The open child is of the other sex. Start a new child, or check the sex."
+            )
+        kept = KeptScan.of(f"{reading.age:.1f}d", reading.scan)
+        gestation = format_gestation(reading.gestation) if reading.early else ""
+        return replace(
+            self,
+            sex="MF"[reading.sex],
+            gestation=self.gestation or gestation,
+            scans=(*(other for other in self.scans if other != kept), kept),
+        )
 
 
 @dataclass(frozen=True)
@@ -98,6 +151,25 @@ class Assessment:
                 head, self.sex or MALE, ages[ages <= max(view.seen, ages[0])], scores, **options
             )
         return view
+
+    def readings(self, head: HeadReference) -> list[Reading]:
+        """Of the scans that have an age, the oldest first."""
+        scores, case = self.results.scores, self.case
+        ages = scores.visits.age[len(scores.visits) - len(case.scans) :]
+        readings = [
+            Reading(
+                kept.scan,
+                head,
+                scores.reference,
+                self.sex,
+                float(age),
+                float(scores.visits.gestation[0]),
+                case.treated,
+            )
+            for kept, age in zip(case.scans, ages, strict=True)
+            if np.isfinite(age)
+        ]
+        return sorted(readings, key=lambda reading: reading.age or 0)
 
     def latest(self, measure: str) -> int | None:
         """The last visit that has a value of the measure, and an age."""
@@ -153,8 +225,8 @@ def assess(case: Case, reference: CentileReference) -> Assessment:
     sex = read(-1, "sex", case.sex, parse_sex)
     born = read(-1, "birth_date", case.birth_date, parse_date)
     read(-1, "gestation", case.gestation, parse_gestation)
-    visits = case.visits or (Visit(),)
-    ages = [read(i, "when", v.when, lambda text: _age(text, born)) for i, v in enumerate(visits)]
+    visits = (*(case.visits or (Visit(),)), *(kept.as_visit() for kept in case.scans))
+    ages = [read(i, "when", v.when, lambda text: age_at(text, born)) for i, v in enumerate(visits)]
     table = pd.DataFrame(
         {
             "id": 0,
@@ -176,7 +248,7 @@ def assess(case: Case, reference: CentileReference) -> Assessment:
     return Assessment(case, None if np.isnan(sex) else int(sex), results, errors, queries)
 
 
-def _age(text: str, born: float) -> float:
+def age_at(text: str, born: float) -> float:
     """Days since birth, from an age or a date."""
     if text.strip().lower() in ("birth", "0"):
         return 0.0

@@ -37,7 +37,7 @@ def case_from_table(results: Results, row: int, reference: str) -> Case:
     merged: list[dict[str, str]] = []
     for one in rows:
         age = visits.age[one]
-        when = f"{age:g}d" if np.isnan(born) or age % 1 else format_date(born + age)
+        when = f"{round(age, 2):g}d" if np.isnan(born) or age % 1 else format_date(born + age)
         cells = {name: text for name in _TYPED if (text := _typed(visits, name, one))}
         if "length" in cells and np.isfinite(visits.posture[one]):
             cells["posture"] = ("lying", "standing")[int(visits.posture[one])]

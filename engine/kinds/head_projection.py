@@ -1,25 +1,32 @@
 """`project` for a reference of heads."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..centiles.ages import days_early
+from ..centiles.builtin import who
 from ..centiles.forecast import CONDITION
 from ..centiles.measures import measure_named
 from ..centiles.results import Results
-from ..cranium.outlook import HELD, outlook
+from ..cranium.outlook import HELD, Estimate, outlook
 from ..cranium.reference import HeadReference
 from ..errors import InputError
 from ..io.meshes import write_mesh
+from ..io.tables import TABLES
 from ..units import format_age
 from .base import Outcome, Subject
 from .centiles import score
+from .measuring import read_subject
+from .scans import reading_data, reading_text
 
 
 def project_head(head: HeadReference, subject: Subject) -> Outcome:
-    """The most likely head from sex and age alone, or from a table of one child's visits."""
-    sex, age, early, results = subject.sex, subject.age, 0.0, None
+    """The most likely head from sex and age alone, a table of one child's visits, or a scan."""
+    sex, age, early, results = subject.sex, subject.age, float(days_early(subject.gestation)), None
+    if subject.file is not None and subject.file.suffix.lower() not in TABLES:
+        return _project_scan(head, subject)
     if subject.file is not None:
         results = score(subject.file, "who", subject.choices)
         sex, age, early = _the_child(results)
@@ -31,11 +38,35 @@ def project_head(head: HeadReference, subject: Subject) -> Outcome:
     view = outlook(head, sex, np.array([age - early]), scores, treated=subject.treated)
     later = view.seen is not None and age - early > view.seen
     heading = f"The most likely head at {format_age(age)}{f', {CONDITION}' if later else ''}."
+    data, text = _estimates(head, view.measures, age, f"{heading} {view.basis}", held=view.held)
+    skin = head.anatomy.portrait(head.model.points(view.coefficients[0]))
+    return Outcome(data, text, partial(write_mesh, skin))
+
+
+def _project_scan(head: HeadReference, subject: Subject) -> Outcome:
+    if subject.sex is None or subject.age is None:
+        raise InputError("Give the sex and the age at the scan.")
+    opened, reading = read_subject(subject, head, who())
+    age = subject.age if subject.to_age is None else subject.to_age
+    growth = reading.growth(np.array([age - reading.early]))
+    data, text = reading_data(reading), reading_text(reading)
+    if subject.to_age is not None:
+        heading = f"This head at {format_age(age)}, {CONDITION}."
+        ahead, more = _estimates(head, growth.measures, age, heading, held=growth.held)
+        data = data | {"forecast": ahead, "warnings": data["warnings"] + ahead["warnings"]}
+        text += f"\n\n{more}"
+    return Outcome(data, text, lambda path: write_mesh(opened.grown(growth), path))
+
+
+def _estimates(
+    head: HeadReference, estimates: dict[str, Estimate], age: float, heading: str, *, held: bool
+) -> tuple[dict[str, Any], str]:
+    """Measures at one age with their ranges, as JSON and as text."""
     spread = head.provenance.spread_label
-    lines = [heading, view.basis, f"Reference: {head.provenance.label}."]
-    lines += [HELD] if view.held else [f"In brackets: the 90% range, from {spread}."]
+    lines = [heading, f"Reference: {head.provenance.label}."]
+    lines += [HELD] if held else [f"In brackets: the 90% range, from {spread}."]
     measures, ranges = {}, {}
-    for name, estimate in view.measures.items():
+    for name, estimate in estimates.items():
         spec = measure_named(name)
         measures[name] = float(estimate.expected[0])
         line = f"  {spec.label}: {spec.format(measures[name])}"
@@ -49,11 +80,10 @@ def project_head(head: HeadReference, subject: Subject) -> Outcome:
         "ranges": ranges,
         "spread": spread,
         "reference": head.provenance.label,
-        "description": f"{heading} {view.basis}",
-        "warnings": [HELD] if view.held else [],
+        "description": heading,
+        "warnings": [HELD] if held else [],
     }
-    skin = head.anatomy.portrait(head.model.points(view.coefficients[0]))
-    return Outcome(data, "\n".join(lines), partial(write_mesh, skin))
+    return data, "\n".join(lines)
 
 
 def _the_child(results: Results) -> tuple[int, float, float]:

@@ -1,11 +1,20 @@
 """Simulated children and clinics, for trying the pages."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 from ..centiles.ages import days_early
 from ..centiles.builtin import who
 from ..centiles.correlation import clock
+from ..cranium.reference import built_in_head
+from ..geometry.frames import rotation_about
+from ..geometry.mesh import Mesh, unit
+from ..io.meshes import write_mesh
+from ..io.quantities import parse_age
 from .case import Case, Visit
 
 
@@ -76,3 +85,40 @@ def simulated_clinic(children: int = 300, seed: int = 0) -> pd.DataFrame:
         values = who().at(measure, sex, age.ravel(), 7 * weeks).value(z.ravel())
         table[header] = (values / scale).round(1 if scale == 10 else 2)
     return pd.DataFrame(table)
+
+
+def simulated_photo(age: float, flattening: float, *, sex: int = 0, seed: int = 3) -> Mesh:
+    """A head drawn from the built-in reference, tilted, and flattened by so many mm on the right back.
+
+    A negative ``flattening`` is on the left.
+    """
+    head = built_in_head()
+    latent = 0.6 * np.random.default_rng(seed).standard_normal(head.model.modes)
+    latent[2] = 0
+    mesh = head.anatomy.portrait(head.model.shape(sex, age, latent))
+    ways = unit(mesh.vertices - [0, 5, 40])
+    back = unit(np.array([0.6 * np.sign(flattening), -0.8, 0.15]))
+    dent = np.exp((ways @ back - 1) / 0.14) - 0.3 * np.exp((ways @ (back * [1, -1, 1]) - 1) / 0.14)
+    points = mesh.vertices - abs(flattening) * dent[:, None] * ways
+    return mesh.with_vertices(points @ rotation_about(np.array([0.9, 0.3, -0.5])))
+
+
+@dataclass(frozen=True)
+class SampleScan:
+    """Of a boy."""
+
+    age: str
+    file_name: str
+    write: Callable[[Path], None]
+
+
+def _photo(age: str, flattening: float) -> SampleScan:
+    return SampleScan(
+        age,
+        "sample.ply",
+        lambda path: write_mesh(simulated_photo(parse_age(age), flattening), path),
+    )
+
+
+SCANS = {"Photo": [_photo("5mo", 11)], "Two photos": [_photo("9mo", 5), _photo("5mo", 11)]}
+"""Each sample's scans, the latest first."""

@@ -4,6 +4,7 @@ Every mode moves each point along its ray from the origin, so the landmarks stay
 """
 
 import numpy as np
+from scipy import special
 
 from calvaria.engine.arrays import Array
 from calvaria.engine.centiles.correlation import clock
@@ -11,7 +12,8 @@ from calvaria.engine.geometry.mesh import Mesh, unit
 from calvaria.engine.geometry.sphere import icosphere
 from calvaria.engine.units import MONTH
 
-SMOOTH_MODES = 40
+SMOOTH_MODES = 44
+_MOULDING = 1.2
 _KERNEL = ((1.3, 60.0), (0.75, 28.0))
 """Assumed: the SD and the reach in mm, at one year, of two Gaussian kernels."""
 
@@ -39,7 +41,14 @@ def relative_fields(points: Array, skin: Mesh) -> Array:
 
     def kernel(a: Array, b: Array) -> Array:
         squares = np.sum(a**2, axis=1)[:, None] + np.sum(b**2, axis=1) - 2 * a @ b.T
-        return sum(sd**2 * np.exp(-squares / (2 * reach**2)) for sd, reach in _KERNEL)
+        broad, fine = (sd**2 * np.exp(-squares / (2 * reach**2)) for sd, reach in _KERNEL)
+        return broad + fine * np.outer(moulding(a), moulding(b))
+
+    def moulding(p: Array) -> Array:
+        """Assumed: birth and lying mould the crown and the back, and spare the forehead."""
+        return 1 + _MOULDING * special.expit((p[:, 2] - p[:, 1] + 5) / 10) * special.expit(
+            (p[:, 2] - 25) / 10
+        )
 
     variances, vectors = np.linalg.eigh(kernel(vault, vault))
     leading = (vectors / np.sqrt(np.abs(variances)))[:, : -SMOOTH_MODES - 1 : -1]

@@ -1,0 +1,134 @@
+"""From a surface of the skin, in any pose and unit, to its landmarks, map and measures."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..geometry.frames import Similarity, align, rotation_about
+from ..geometry.mesh import Mesh
+from ..geometry.rays import RayCaster
+from ..geometry.sections import convex_perimeter
+from ..stats.threads import on_one_core
+from .features import find_landmarks
+from .pose import find_pose
+from .scan import Scan
+from .skin import SKIN_LANDMARKS, find_tape, skin_measures, to_head_frame
+from .skin_map import SkinMap, sample_skin
+from .template import template
+
+UNITS = {"mm": 1.0, "cm": 10.0, "inches": 25.4, "m": 1000.0}
+"""Millimetres in each unit that a mesh may have."""
+
+_RADII = (39.0, 125.0)
+"""Of the vault in mm, from a very preterm infant's to a hydrocephalic adult's."""
+_WORST_MISFIT, _LEAST_MARGIN = 1.6, 0.14
+_PITCHES = np.arange(-3, 10, 3)
+# How far, in mm, a bridged hole may lie from real surface.
+_GAP_AT_TAPE, _GAP_IN_VAULT = 13.0, 30.0
+
+
+@on_one_core
+def measure_photo(
+    mesh: Mesh, given: dict[str, Array] | None = None, *, unit: str | None = None
+) -> Scan:
+    """``given`` landmarks, in the mesh's frame, replace those that are found."""
+    given = {
+        name: np.asarray(p, float) for name, p in (given or {}).items() if name in SKIN_LANDMARKS
+    }
+    model, pose = template(), find_pose(mesh)
+    to_template = pose.to_template
+    if len(given) == len(SKIN_LANDMARKS):
+        frame = to_head_frame(given)
+        to_template = frame.then(Similarity(np.eye(3), np.zeros(3), to_template.scale))
+    elif pose.misfit > _WORST_MISFIT:
+        raise InputError(
+            "No head was found: the rounded part of the surface is not shaped like one."
+        )
+    surface = RayCaster(_around_head(to_template.mesh(mesh)))
+    found, estimated = find_landmarks(surface)
+    estimated = [name for name in estimated if name not in given]
+    if estimated and pose.margin < _LEAST_MARGIN:
+        raise InputError(
+            "No head was found for certain: nothing shows its front and top. "
+            "The scan needs the face and ears, or give the sellion and tragi."
+        )
+    found |= {name: to_template(point) for name, point in given.items()}
+    _check_landmarks(found)
+    unit = unit or _unit(model.radius / to_template.scale)
+    size = UNITS[unit] / to_template.scale
+    frame, skin = _map_skin(surface, found, size)
+    if "sellion" in estimated:
+        found["sellion"] = frame.inverse(frame(found["sellion"]) @ _tape_pitch(skin))
+        frame, skin = _map_skin(surface, found, size)
+    measures, warnings = supported_measures(skin)
+    if unit != "mm":
+        warnings.insert(0, f"The mesh was read in {unit}, as its size shows.")
+    if estimated := [name.replace("_", " ") for name in estimated]:
+        warnings.append(
+            f"Not seen in the scan, and placed from the head's shape: {', '.join(estimated)}."
+        )
+    landmarks = {name: to_template.inverse(point) for name, point in found.items()}
+    return Scan("photo", to_template.then(frame), landmarks, measures, tuple(warnings), skin)
+
+
+def _map_skin(
+    surface: RayCaster, landmarks: dict[str, Array], size: float
+) -> tuple[Similarity, SkinMap]:
+    frame = to_head_frame(landmarks).then(Similarity(np.eye(3), np.zeros(3), size))
+    tragi = frame(np.array([landmarks["tragus_left"], landmarks["tragus_right"]]))
+    return frame, sample_skin(surface, frame, size, tragi)
+
+
+def _tape_pitch(skin: SkinMap) -> Array:
+    """With no face to set the base plane, turn it as a tape is turned: to the largest reading."""
+    turns = rotation_about(np.outer(np.radians(_PITCHES), [1, 0, 0]))
+    tapes = [find_tape(skin.mesh.with_vertices(skin.mesh.vertices @ turn.T)) for turn in turns]
+    lengths = np.array([convex_perimeter(tape.points) for tape in tapes])
+    # The maximum is flat, so take the least turn that all but reaches it.
+    near = np.flatnonzero(lengths > 0.998 * lengths.max())
+    return turns[near[np.abs(_PITCHES[near]).argmin()]]
+
+
+def supported_measures(skin: SkinMap) -> tuple[dict[str, float], list[str]]:
+    """The measures that no hole casts doubt on, and why the others are absent."""
+    tape = find_tape(skin.mesh)
+    measures, warnings = skin_measures(skin.mesh, tape), []
+    heights = skin.mesh.vertices[:, 2]
+    at_tape = skin.gaps[np.abs(heights - tape.height) < 3]
+    if at_tape.max() > _GAP_AT_TAPE or np.mean(at_tape > 0) > 0.3:
+        measures = {"skin_volume_ml": measures["skin_volume_ml"]}
+        warnings.append(
+            "No circumference, length, width or diagonals: the scan has a gap at the measuring level."
+        )
+    above = skin.gaps[heights > 0]
+    if above.max() > _GAP_IN_VAULT or np.mean(above > 0) > 0.3:
+        del measures["skin_volume_ml"]
+        warnings.append("No volume: part of the head above the base plane is missing.")
+    return measures, warnings
+
+
+def _unit(radius: float) -> str:
+    for unit, millimetres in UNITS.items():
+        if _RADII[0] <= radius * millimetres <= _RADII[1]:
+            return unit
+    raise InputError(
+        f"The head is {2 * radius:.3g} units across, which is no head's size in mm, cm, inches or m. "
+        "Export the mesh at its real size."
+    )
+
+
+def _around_head(mesh: Mesh) -> Mesh:
+    offsets = mesh.vertices - template().centre
+    near = np.einsum("nd,nd->n", offsets, offsets) < (2 * template().radius) ** 2
+    return mesh if near.all() else Mesh(mesh.vertices, mesh.faces[near[mesh.faces].any(axis=1)])
+
+
+def _check_landmarks(found: dict[str, Array]) -> None:
+    ours, expected = (
+        np.array([points[name] for name in SKIN_LANDMARKS])
+        for points in (found, template().landmarks)
+    )
+    if not np.abs(align(ours, expected)(ours) - expected).max() < 30:
+        raise InputError(
+            "The sellion and tragi do not lie as they do on a head. Check their places."
+        )

@@ -1,0 +1,155 @@
+"""Finds a head in a mesh of unknown pose and unit, by fitting the template from many starts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..geometry.fitting import find_ball
+from ..geometry.frames import Similarity, motion_basis, rotation_about
+from ..geometry.mesh import Mesh, unit
+from ..geometry.sampling import estimate_normals, sample_surface
+from ..geometry.sphere import icosphere
+from .template import Template, template
+
+# Points, modes, steps, the factor on the tolerance, and how many poses go on to the next round.
+_ROUNDS = ((130, 3, 3, 3.0, 60), (300, 8, 6, 2.0, 12), (900, 44, 6, 1.0, 12))
+_WORST = 16.0
+"""A point's squared error, in tolerances, counts up to this."""
+_NECK_COST = 0.7
+_DISTINCT = np.radians(30)
+
+
+@dataclass(frozen=True)
+class Pose:
+    """``to_template`` maps the mesh into the template's head frame.
+
+    ``misfit`` is the median distance of the vault from the fitted template, in the template's mm.
+    ``margin`` is how much better this pose fits than any clearly different one.
+    """
+
+    to_template: Similarity
+    misfit: float
+    margin: float
+
+
+def find_pose(mesh: Mesh) -> Pose:
+    model = template()
+    centre, radius, points = _find_vault(mesh)
+    start = Similarity(np.eye(3), -centre * model.radius / radius, model.radius / radius)
+    points = start(points).astype(np.float32)
+    linear = _starting_rotations()
+    shift = np.zeros((len(linear), 1, 3), np.float32)
+    latent = np.zeros((len(linear), 0), np.float32)
+    for count, modes, steps, slack, keep in _ROUNDS:
+        latent = np.pad(latent, ((0, 0), (0, modes - latent.shape[1])))
+        for _ in range(steps):
+            linear, shift, latent = _step(model, points[:count], linear, shift, latent, slack)
+        cost, misfit = _cost(model, points[: 2 * count] @ linear.mT + shift, latent, slack)
+        best = _best_distinct(linear, cost, keep)
+        linear, shift, latent, cost, misfit = (
+            a[best] for a in (linear, shift, latent, cost, misfit)
+        )
+    scale = float(np.cbrt(np.linalg.det(linear[0])))
+    rotation = np.linalg.qr(linear[0].astype(float))
+    fitted = Similarity(
+        rotation.Q * np.sign(np.diag(rotation.R)), shift[0, 0] + model.centre, scale
+    )
+    rivals = cost[_angles(linear)[0] > _DISTINCT]
+    margin = float(rivals.min(initial=cost[0] + 1) - cost[0])
+    return Pose(start.then(fitted), float(misfit[0]), margin)
+
+
+def _find_vault(mesh: Mesh) -> tuple[Array, float, Array]:
+    """The sphere that the vault follows, and points of the surface round it."""
+    points, area = sample_surface(mesh, 3000)
+    middle = points.mean(axis=0)
+    ball = (
+        find_ball(points - middle, estimate_normals(points), area, tolerance=0.16) if area else None
+    )
+    if ball is None:
+        raise InputError("No head was found: no part of the surface is rounded like one.")
+    centre, radius = ball[0] + middle, ball[1]
+    near = np.linalg.norm(points - centre, axis=1) < 1.65 * radius
+    if near.sum() < 1800:
+        offsets = mesh.centres - centre
+        among = np.einsum("nd,nd->n", offsets, offsets) < (1.65 * radius) ** 2
+        return centre, radius, sample_surface(mesh, 1800, among)[0] if among.any() else points
+    return centre, radius, points[near]
+
+
+def _starting_rotations() -> Array:
+    """42 directions for the top, and 8 turns about each."""
+    rotations = []
+    for up in icosphere(1).vertices:
+        x = unit(np.cross(up, [0.3, 0.5, 0.81]))
+        frame = np.array([x, np.cross(up, x), up])
+        rotations.append(rotation_about(np.outer(np.arange(8), [0, 0, np.pi / 4])) @ frame)
+    return np.concatenate(rotations).astype(np.float32)
+
+
+def _residuals(model: Template, moved: Array, latent: Array) -> tuple[Array, Array, Array, Array]:
+    rows = model.rows(moved)
+    planes = model.planes.take(rows, axis=0)
+    modes = np.ascontiguousarray(model.modes[:, : latent.shape[1]]).take(rows, axis=0)
+    height = np.einsum("spd,spd->sp", planes[..., :3], moved) - planes[..., 3]
+    return rows, planes[..., :3], modes, height - (modes @ latent[..., None])[..., 0]
+
+
+def _step(
+    model: Template, points: Array, linear: Array, shift: Array, latent: Array, slack: float
+) -> tuple[Array, Array, Array]:
+    """One robust Gauss-Newton step of every pose at once."""
+    moved = points @ linear.mT + shift
+    rows, normals, modes, residual = _residuals(model, moved, latent)
+    variance = (slack * model.tolerance[rows]) ** 2
+    weight = (
+        _independent(points) / (variance + residual**2) / (1 + residual**2 / (_WORST * variance))
+    )
+    design = np.concatenate([motion_basis(moved, normals), -modes], axis=-1)
+    weighted = (design * weight[..., None]).mT
+    # Damping for the pose, and the prior for the modes.
+    stiffness = np.append([8, 8, 8, 0.01, 0.01, 0.01, 60], np.ones(latent.shape[1]))
+    gradient = weighted @ residual[..., None]
+    gradient[:, 7:, 0] += latent
+    step = -np.linalg.solve(weighted @ design + np.diag(stiffness), gradient)[..., 0].astype(
+        np.float32
+    )
+    turn = (np.exp(step[:, 6, None, None].clip(-0.1, 0.1)) * rotation_about(step[:, :3])).astype(
+        np.float32
+    )
+    return turn @ linear, shift @ turn.mT + step[:, None, 3:6], latent + step[:, 7:]
+
+
+def _independent(points: Array) -> float:
+    """Neighbouring points err together, so any number of them counts as this many."""
+    return 150 / points.shape[-2]
+
+
+def _cost(model: Template, moved: Array, latent: Array, slack: float) -> tuple[Array, Array]:
+    """Misfit of the points, oddness of the shape, and the share of the vault that is missing."""
+    rows, _, _, residual = _residuals(model, moved, latent)
+    tolerance, patch = slack * model.tolerance[rows], model.patch[rows]
+    squares = np.minimum((residual / tolerance) ** 2, _WORST)
+    tightest = slack * model.tolerance.min()
+    each = np.where(
+        np.isinf(tolerance), _NECK_COST, np.log1p(squares) + 0.3 * np.log(tolerance / tightest)
+    )
+    seen = np.zeros((len(moved), model.patch.max() + 2), bool)
+    seen[np.arange(len(moved))[:, None], np.where(squares < _WORST, patch, -1)] = True
+    cost = each.mean(axis=1) + np.sum(latent**2, axis=1) / 150 + 1 - seen[:, :-1].mean(axis=1)
+    on_vault = np.sort(np.where(patch >= 0, np.abs(residual), np.inf), axis=1)
+    return cost, on_vault[np.arange(len(moved)), (patch >= 0).sum(axis=1) // 2]
+
+
+def _angles(linear: Array) -> Array:
+    flat = unit(linear.reshape(-1, 9))
+    return np.arccos(np.clip((3 * flat @ flat.T - 1) / 2, -1, 1))
+
+
+def _best_distinct(linear: Array, cost: Array, count: int) -> Array:
+    """The cheapest poses, less those that have run into a cheaper one."""
+    order = np.argsort(cost)
+    repeats = np.triu(_angles(linear[order]) < np.radians(8), 1).any(axis=0)
+    return order[~repeats][:count]

@@ -1,0 +1,45 @@
+"""What is kept of a scan, whatever its modality."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..arrays import Array
+from ..geometry.frames import Similarity
+from ..geometry.mesh import Mesh
+from .skin_map import SkinMap
+
+MODALITIES = {"photo": "3D photo", "ct": "CT", "mri": "MRI"}
+
+
+@dataclass(frozen=True)
+class Scan:
+    """``landmarks`` lie in the input's own frame and unit, which ``to_head`` maps to the head frame.
+
+    ``measures`` holds only those that the scan supports, and ``warnings`` says why others are absent.
+    """
+
+    modality: Literal["photo", "ct", "mri"]
+    to_head: Similarity
+    landmarks: dict[str, Array]
+    measures: dict[str, float]
+    warnings: tuple[str, ...] = ()
+    skin: SkinMap | None = None
+
+    def surface(self, name: str) -> tuple[Mesh, Array] | None:
+        """The ``skin`` in the head frame, and which of its vertices were seen."""
+        return (self.skin.mesh, self.skin.seen) if name == "skin" and self.skin else None
+
+    @property
+    def surfaces(self) -> list[str]:
+        return [name for name in ("bone", "skin") if self.surface(name)]
+
+    @property
+    def flattened_side(self) -> Literal["left", "right"] | None:
+        """The side of the back of the head at which the shorter diagonal ends."""
+        if self.measures.get("cva_mm", 0) < 1:
+            return None
+        return (
+            "right"
+            if self.measures["diagonal_left_mm"] < self.measures["diagonal_right_mm"]
+            else "left"
+        )

@@ -1,0 +1,145 @@
+"""The skin of the vault as a spherical map: its distance from a centre in each direction."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+from scipy.spatial import KDTree
+
+from ..arrays import Array
+from ..errors import InputError
+from ..geometry.frames import Similarity
+from ..geometry.mesh import Mesh
+from ..geometry.rays import RayCaster
+from ..geometry.sphere import fit_harmonics, harmonics, icosphere
+from .template import template
+
+_LOWEST = -0.72
+"""The map reaches this far down, as the sine of the angle below its centre."""
+_DEGREE = 9
+
+
+@dataclass(frozen=True)
+class SkinMap:
+    """In the head frame. Where the scan has a hole or an ear, the radius is interpolated.
+
+    ``seen`` marks the directions that were measured, and ``ears`` those that an ear covers.
+    """
+
+    centre: Array
+    radii: Array
+    seen: Array
+    ears: Array
+
+    def __post_init__(self) -> None:
+        size = (len(directions().vertices),)
+        if self.centre.shape != (3,) or {a.shape for a in (self.radii, self.seen, self.ears)} != {
+            size
+        }:
+            raise ValueError("the arrays do not have the size of a skin map")
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return directions().with_vertices(self.centre + directions().vertices * self.radii[:, None])
+
+    @cached_property
+    def gaps(self) -> Array:
+        """For each vertex, the mm to the nearest that was seen or lies under an ear."""
+        known, points = self.seen | self.ears, self.mesh.vertices
+        gaps = np.zeros(len(points))
+        gaps[~known] = KDTree(points[known]).query(points[~known])[0]
+        return gaps
+
+
+@cache
+def directions() -> Mesh:
+    """About 2° apart."""
+    sphere = icosphere(5)
+    return sphere.part(sphere.centres[:, 2] > _LOWEST)[0]
+
+
+def sample_skin(surface: RayCaster, to_head: Similarity, size: float, tragi: Array) -> SkinMap:
+    """Cast the map. ``to_head`` takes the caster's frame to the head frame.
+
+    ``size`` is the head's over the template's, and ``tragi`` is ``(2, 3)`` in the head frame.
+    """
+    model, ways, back = template(), directions().vertices, to_head.inverse
+    centre, turned = model.centre * size, ways @ back.rotation.T
+    origin = back(centre)
+    crossings = surface.cast(origin, turned).distance, surface.outermost(origin, turned).distance
+    first, last = np.array(crossings) * to_head.scale
+    smooth = size * _template_radii()
+    found = np.abs(np.array([first, last]) / smooth - 1) < 0.45
+    first, last = np.where(found, [first, last], np.nan)
+    points = centre + ways * smooth[:, None]
+    beside = np.abs(points[:, :1]) > 0.5 * np.abs(tragi[:, 0])
+    offsets = (points[:, None, 1:] - tragi[:, 1:]) / size - [-8, 4]
+    near_ear = (
+        beside
+        & (points[:, :1] * tragi[:, 0] > 0)
+        & (np.linalg.norm(offsets / [30, 36], axis=2) < 1)
+    ).any(axis=1)
+    scalp = (points[:, 2] > -4 * size) & ~((points[:, 1] > 30 * size) & (points[:, 2] < 14 * size))
+    basis, degrees = _basis()
+    prior = smooth
+    for scale in (12.0, 4.0, 2.5):
+        # Of two crossings, the skin is the one nearer the smooth surface.
+        radii = np.where(
+            np.isnan(first) | (np.abs(last - smooth) < np.abs(first - smooth) + 0.5), last, first
+        )
+        miss = (radii - smooth) / size
+        use = scalp & (np.abs(miss) < 3 * scale) & ~(near_ear & (np.abs(miss) > scale / 2))
+        if use.sum() < 0.25 * scalp.sum():
+            raise InputError("Too little of the vault is in the scan to measure it.")
+        few = np.flatnonzero(use)[:: 1 + use.sum() // 2500]
+        smooth = prior + basis @ fit_harmonics(basis[few], degrees, (radii - prior)[few], 4e-5)
+    miss = (radii - smooth) / size
+    ears = near_ear & _widen(near_ear & (np.abs(miss) > 1.6), 2)
+    # Anything this far off the surface is a loose piece, seen through a hole.
+    seen = (np.abs(miss) < np.where(scalp, 9, 20)) & ~ears
+    detail = _denoise(_fill(np.where(seen, radii - smooth, np.nan)))
+    return SkinMap(centre, (smooth + detail).astype(np.float32), seen, ears)
+
+
+@cache
+def _basis() -> tuple[Array, Array]:
+    return harmonics(directions().vertices, _DEGREE)
+
+
+@cache
+def _template_radii() -> Array:
+    model = template()
+    return RayCaster(model.skin).outermost(model.centre, directions().vertices).distance
+
+
+@cache
+def _averaging() -> sparse.csr_array:
+    """The mean of each vertex's neighbours."""
+    links = directions().links
+    return sparse.csr_array(links / links.sum(axis=1)[:, None])
+
+
+def _widen(mask: Array, rings: int) -> Array:
+    for _ in range(rings):
+        mask = mask | (_averaging() @ mask > 0)
+    return mask
+
+
+def _fill(values: Array) -> Array:
+    """Span the NaNs like a membrane."""
+    gap, filled = np.isnan(values), np.nan_to_num(values)
+    rows = _averaging()[gap]
+    if gap.any():
+        filled[gap] = spsolve(
+            sparse.eye_array(gap.sum(), format="csr") - rows[:, gap], rows @ filled
+        )
+    return filled
+
+
+def _denoise(detail: Array) -> Array:
+    """A tape rides on the peaks of a scanner's noise, so noise would lengthen it."""
+    for _ in range(3):
+        detail = 0.3 * detail + 0.7 * (_averaging() @ detail)
+    return detail

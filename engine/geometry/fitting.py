@@ -1,0 +1,54 @@
+"""Spheres and planes fitted to points."""
+
+import numpy as np
+
+from ..arrays import Array
+
+
+def fit_sphere(points: Array) -> tuple[Array, float]:
+    """The centre and radius, by linear least squares."""
+    middle = points.mean(axis=0)
+    design = np.column_stack([2 * (points - middle), np.ones(len(points))])
+    solution = np.linalg.lstsq(design, np.sum((points - middle) ** 2, axis=1))[0]
+    return middle + solution[:3], float(np.sqrt(solution[3] + solution[:3] @ solution[:3]))
+
+
+def find_ball(
+    points: Array, normals: Array, area: float, *, tolerance: float
+) -> tuple[Array, float, Array] | None:
+    """The most complete large sphere that part of a surface follows: centre, radius and inliers.
+
+    Each pair of points whose normals meet proposes a sphere (Schnabel and others 2007).
+    ``area`` is what each point stands for, and ``tolerance`` is a share of the radius.
+    """
+    first, second = np.random.default_rng(0).integers(len(points), size=(2, 12 * len(points)))
+    a, b, gap = normals[first], normals[second], points[second] - points[first]
+    cosine, along_a, along_b = (np.sum(u * v, axis=1) for u, v in ((a, b), (a, gap), (b, gap)))
+    s, t = np.array([along_a - cosine * along_b, cosine * along_a - along_b]) / np.maximum(
+        1 - cosine**2, 1e-9
+    )
+    ends = points[first] + s[:, None] * a, points[second] + t[:, None] * b
+    radii = (np.abs(s) + np.abs(t)) / 2
+    miss = np.linalg.norm(ends[0] - ends[1], axis=1) + np.abs(np.abs(s) - np.abs(t))
+    agree = np.flatnonzero((np.abs(cosine) < 0.8) & (miss < 2 * tolerance * radii))[:250]
+    if not agree.size:
+        return None
+
+    def inliers(centres: Array, radii: Array) -> Array:
+        squares = (
+            np.sum(points**2, axis=1) + np.sum(centres**2, axis=1)[:, None] - 2 * centres @ points.T
+        )
+        distance = np.sqrt(np.maximum(squares, 0))
+        facing = np.abs(np.sum(points * normals, axis=1) - centres @ normals.T)
+        return (np.abs(distance / radii[:, None] - 1) < tolerance) & (facing > 0.85 * distance)
+
+    found = inliers(((ends[0] + ends[1]) / 2)[agree], radii[agree])
+    counts = found.sum(axis=1)
+    covered = np.minimum(counts * area / (4 * np.pi * radii[agree] ** 2), 0.6)
+    best = found[np.argmax(covered**2 * np.sqrt(counts))]
+    for _ in range(4):
+        if best.sum() < 20:
+            return None
+        centre, radius = fit_sphere(points[best])
+        best = inliers(centre[None], np.array([radius]))[0]
+    return centre, radius, best

@@ -1,0 +1,55 @@
+"""The job behind the Scan page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..io.archive import read_archive, restore, write_archive
+from ..progress import Progress, within
+from .scans import Opened, open_scan, scans_in
+
+MAX_SCANS = 500
+
+
+@dataclass(frozen=True)
+class Item:
+    """One uploaded scan. ``problem`` says why it was refused."""
+
+    name: str
+    problem: str = ""
+
+
+def measure_upload(
+    folder: Path, progress: Progress, path: str, landmarks: dict[str, list[float]], only: str | None
+) -> None:
+    """Measure each scan of an upload, or ``only`` the one of that name."""
+    paths = [found for found in scans_in(Path(path)) if only in (None, found.name)]
+    if len(paths) > MAX_SCANS:
+        raise InputError(
+            f"That is {len(paths):,} scans. The page takes {MAX_SCANS}: use calvaria measure."
+        )
+    given, items = {name: np.array(point) for name, point in landmarks.items()}, []
+    for index, one in enumerate(paths):
+        count = f"Scan {index + 1} of {len(paths)}: " * (len(paths) > 1)
+        try:
+            opened = open_scan(
+                one, given, within(progress, index / len(paths), (index + 1) / len(paths), count)
+            )
+        except InputError as error:
+            if len(paths) == 1:
+                raise
+            items.append(Item(one.name, str(error)))
+        else:
+            write_archive(folder / f"scan-{index}", "scan", opened.for_display())
+            items.append(Item(one.name))
+    write_archive(folder / "items", "items", items)
+
+
+def read_items(folder: Path) -> list[Item]:
+    return restore(list[Item], read_archive(folder / "items")[1])
+
+
+def read_opened(folder: Path, index: int) -> Opened:
+    return restore(Opened, read_archive(folder / f"scan-{int(index)}")[1])

@@ -1,0 +1,319 @@
+"""Scan: a head measured, compared with the norm and grown forward."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import dash_mantine_components as dmc
+import numpy as np
+import pandas as pd
+from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_props
+from dash.exceptions import PreventUpdate
+
+from ..components import blocks, job, viewer
+from ..components.graph import graph
+from ..components.report import write_report
+from ..components.scan_form import FIELDS, TYPED, Form, read_form, scan_form
+from ..components.scan_report import scan_report
+from ..components.scan_scenes import outline_figure, outlines
+from ..components.scan_views import modes, scan_scene
+from ..components.shell import CASE, open_case
+from ..components.transfer import download
+from ..engine.cranium.outlook import HELD
+from ..engine.io.archive import restore
+from ..engine.io.export import write_table
+from ..engine.io.quantities import parse_amount
+from ..engine.kinds.case import Case
+from ..engine.kinds.measuring import with_columns
+from ..engine.kinds.samples import SCANS
+from ..engine.kinds.scan_jobs import measure_upload, read_opened
+from ..engine.kinds.scans import reading_row
+from ..server.sessions import item
+from ..server.transfers import store_upload, uploaded
+
+Ticket = dict[str, Any] | None
+
+
+def layout(**_query: str) -> blocks.Component:
+    picture = blocks.card(
+        "The head in 3D",
+        blocks.row(
+            dmc.Switch(id="scan-size", label="Remove size", checked=True),
+            dmc.Switch(id="scan-grow", label="Grow it anyway, without a range", checked=False),
+            id="scan-switches",
+        ),
+        blocks.row(
+            blocks.menu("scan-landmark", "Click the head to move", {}, size="xs"),
+            dmc.TextInput(id="scan-point", label="Or type x; y; z and press Enter", size="xs"),
+            id="scan-moving",
+        ),
+        viewer.viewer("scan", size="tall", pickable=True),
+        blocks.aside(id="scan-held"),
+        actions=[
+            blocks.menu(
+                "scan-mode",
+                None,
+                {"mm": "Difference in mm"},
+                size="xs",
+                w=230,
+                **{"aria-label": "Show"},
+            )
+        ],
+    )
+    keep = blocks.row(
+        blocks.button("Add to the open child", {"scan-action": "add"}),
+        blocks.button("Start a new child", {"scan-action": "new"}),
+        blocks.button("PDF report", {"scan-action": "report"}),
+    )
+    results = [
+        blocks.columns(
+            picture,
+            blocks.card(
+                "At the measuring level",
+                graph("scan-outline", size="tall"),
+                blocks.aside("Seen from above, with the two diagonals."),
+            ),
+            kind="wide-narrow",
+        ),
+        blocks.columns(
+            blocks.card("Measures", html.Div(id="scan-table")),
+            blocks.card("Sources", html.Div(id="scan-sources")),
+            kind="wide-narrow",
+        ),
+    ]
+    many = blocks.card(
+        "All scans",
+        html.Div(id="scan-list"),
+        blocks.menu("scan-choice", "Show below", {}),
+        actions=[blocks.button("Export CSV", {"scan-action": "table"})],
+        id="scan-many",
+        hidden=True,
+    )
+    return blocks.page(
+        "Scan",
+        "A head measured, compared with the norm and grown forward, with no clicks.",
+        blocks.columns(
+            scan_form(list(SCANS)),
+            blocks.card(
+                "What the scan shows",
+                html.Div(id="scan-answer", role="status"),
+                html.Div(keep, id="scan-keep", hidden=True),
+            ),
+            kind="wide-narrow",
+        ),
+        many,
+        html.Div(results, id="scan-results", className="stack", hidden=True),
+    )
+
+
+def _form(kind: Any) -> dict[str, Any]:
+    """The arguments of `read_form`, as inputs or as states."""
+    return {
+        "done": kind(job.part("scan", "done"), "data"),
+        "earlier_done": kind(job.part("earlier", "done"), "data"),
+        "treated": kind("scan-treated", "checked"),
+        "values": {name: kind(name, "value") for name in FIELDS},
+    }
+
+
+def _start(
+    upload: str, replacing: Ticket, landmarks: dict[str, Any] | None = None, only: str | None = None
+) -> dict[str, Any]:
+    path, landmarks = str(uploaded(upload)), landmarks or {}
+    ticket = job.start_job(
+        measure_upload, replacing=replacing, path=path, landmarks=landmarks, only=only
+    )
+    return ticket | {"upload": upload, "landmarks": landmarks}
+
+
+@callback(
+    Output(job.part("scan", "ticket"), "data"),
+    Output(job.part("earlier", "ticket"), "data"),
+    Input("scan-upload", "data"),
+    Input("earlier-upload", "data"),
+    Input({"sample-scan": ALL}, "n_clicks"),
+    State(job.part("scan", "ticket"), "data"),
+    State(job.part("earlier", "ticket"), "data"),
+    prevent_initial_call=True,
+)
+def start(
+    upload: str, earlier: str, _samples: Any, ticket: Ticket, earlier_ticket: Ticket
+) -> tuple[Any, Any]:
+    if ctx.triggered_id == "earlier-upload":
+        return no_update, _start(earlier, earlier_ticket)
+    if ctx.triggered_id == "scan-upload":
+        if ticket and ticket.get("simulated"):  # the sample's age is not this child's
+            for name in ("scan-sex", *TYPED):
+                set_props(name, {"value": ""})
+        return _start(upload, ticket), None if ticket else no_update
+    samples = SCANS[ctx.triggered_id["sample-scan"]]
+    ages = [sample.age for sample in samples] + [""]
+    for name, value in zip(
+        ("scan-sex", "scan-gestation", "scan-age", "earlier-age"), ("M", "", *ages), strict=False
+    ):
+        set_props(name, {"value": value})
+    set_props("earlier-fold", {"open": len(samples) > 1})
+    tickets: list[Ticket] = [
+        _start(store_upload(sample.file_name, sample.write), old) | {"simulated": True}
+        for sample, old in zip(samples, (ticket, earlier_ticket), strict=False)
+    ]
+    return tickets[0], [*tickets, None][1]
+
+
+@callback(
+    output={
+        "errors": [Output(name, "error") for name in TYPED],
+        "answer": Output("scan-answer", "children"),
+        "hidden": [Output(name, "hidden") for name in ("scan-results", "scan-keep", "scan-many")],
+        "many": [Output("scan-list", "children"), Output("scan-choice", "data")],
+        "one": [
+            Output("scan-table", "children"),
+            Output("scan-sources", "children"),
+            Output("scan-mode", "data"),
+            Output("scan-landmark", "data"),
+        ],
+    },
+    inputs={"inputs": _form(Input)},
+)
+def describe(inputs: dict[str, Any]) -> dict[str, Any]:
+    form = read_form(**inputs)
+    shown: dict[str, Any] = {
+        "errors": [form.errors.get(name) for name in TYPED],
+        "hidden": [form.reading is None] * 2 + [len(form.items) < 2],
+        "many": [None, []],
+        "one": [no_update] * 4,
+        "answer": blocks.answer([], "Drop in a scan, or try a simulated one."),
+    }
+    if len(form.items) > 1:
+        table = _all_scans(form, inputs["done"]).astype(str).fillna("")
+        names = {str(index): one.name for index, one in enumerate(form.items) if not one.problem}
+        shown["many"] = [
+            blocks.table(table.columns, table.to_numpy().tolist(), "All scans"),
+            blocks.entries(names),
+        ]
+    if reading := form.reading:
+        sentences = reading.sentences(
+            form.earlier if form.earlier and form.earlier.age is not None else None
+        )
+        notes = ["This is a simulated sample."] * bool(inputs["done"].get("simulated"))
+        shown["answer"] = [
+            *blocks.answer(sentences),
+            *map(blocks.aside, [*notes, *reading.scan.warnings]),
+        ]
+        shown["one"] = [
+            blocks.table(*reading.table(), "The scan's measures"),
+            blocks.source_details(reading.sources),
+            blocks.entries(modes(form)),
+            blocks.entries({name: name.replace("_", " ") for name in reading.scan.landmarks}),
+        ]
+    return shown
+
+
+def _all_scans(form: Form, done: dict[str, Any]) -> pd.DataFrame:
+    """Their measures. The form's age is one scan's, so they have no scores."""
+    rows = [
+        {"note": one.problem}
+        if one.problem or not form.reading
+        else reading_row(
+            replace(form.reading, scan=read_opened(item(done["name"]), index).scan, age=None)
+        )
+        for index, one in enumerate(form.items)
+    ]
+    return with_columns(pd.DataFrame({"file": [one.name for one in form.items]}), rows)
+
+
+@callback(
+    output=[
+        viewer.scene_output("scan"),
+        Output("scan-mode", "value"),
+        Output("scan-outline", "figure"),
+        Output("scan-held", "children"),
+        Output("scan-grow", "display"),
+        Output("scan-size", "display"),
+        Output("scan-moving", "hidden"),
+    ],
+    inputs={
+        "inputs": _form(Input),
+        "mode": Input("scan-mode", "value"),
+        "size_removed": Input("scan-size", "checked"),
+        "grow_held": Input("scan-grow", "checked"),
+    },
+)
+def draw(inputs: dict[str, Any], mode: str, size_removed: bool, grow_held: bool) -> list[Any]:
+    form = read_form(**inputs)
+    if form.reading is None:
+        raise PreventUpdate
+    offered = modes(form)
+    # Once the age and sex allow a map, show it.
+    stay = mode in offered and (mode != "scan" or ctx.triggered_id == "scan-mode")
+    mode = mode if stay else next(iter(offered))
+    scene = scan_scene(form, mode, size_removed=size_removed, grow_held=grow_held)
+    held = mode == "forecast" and form.reading.held
+    outline = outline_figure(outlines(form.reading, form.earlier, size_removed=size_removed))
+    displays = ["block" if wanted else "none" for wanted in (held, mode in ("mm", "sd"))]
+    return [
+        viewer.encode(scene),
+        mode,
+        outline,
+        HELD if held else None,
+        *displays,
+        not mode.endswith("landmarks"),
+    ]
+
+
+@callback(
+    output=[
+        Output(job.part("scan", "ticket"), "data", allow_duplicate=True),
+        Output("scan-point", "error"),
+    ],
+    inputs={
+        "pick": Input(viewer.part("scan", "pick"), "data"),
+        "_enter": Input("scan-point", "n_submit"),
+    },
+    state={
+        "inputs": _form(State),
+        "typed": State("scan-point", "value"),
+        "name": State("scan-landmark", "value"),
+        "mode": State("scan-mode", "value"),
+    },
+    prevent_initial_call=True,
+)
+def move_landmark(
+    pick: Any, _enter: Any, inputs: dict[str, Any], typed: str, name: str | None, mode: str
+) -> list[Any]:
+    form, done = read_form(**inputs), inputs["done"]
+    if form.reading is None or not name or not mode.endswith("landmarks"):
+        raise PreventUpdate
+    if ctx.triggered_id == "scan-point":
+        try:
+            x, y, z = (parse_amount(part, "number") for part in typed.split(";"))
+        except ValueError:
+            return [no_update, "Three numbers in the scan's own frame"]
+        point = [x, y, z]
+    else:
+        point = form.reading.scan.to_head.inverse(np.array(pick)).tolist()
+    only = form.items[form.index].name
+    ticket = _start(done["upload"], None, done["landmarks"] | {name: point}, only)
+    return [done | ticket, None]
+
+
+@callback(
+    inputs={"clicks": Input({"scan-action": ALL}, "n_clicks")},
+    state={"inputs": _form(State), "record": State(CASE, "data")},
+    prevent_initial_call=True,
+)
+def act(clicks: list[Any], inputs: dict[str, Any], record: Any) -> None:
+    form = read_form(**inputs)
+    if not any(clicks) or form.reading is None:
+        raise PreventUpdate
+    action = ctx.triggered_id["scan-action"]
+    earlier = form.earlier if form.earlier and form.earlier.age is not None else None
+    if action == "table":
+        download("scans.csv", partial(write_table, _all_scans(form, inputs["done"])))
+    elif action == "report":
+        download("scan.pdf", partial(write_report, scan_report(form.reading, form.opened, earlier)))
+    else:
+        case = restore(Case, record if record and action == "add" else {})
+        for reading in filter(None, (earlier, form.reading)):
+            case = case.with_scan(reading)
+        open_case(case)

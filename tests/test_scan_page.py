@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from benchmarks.browser import upload
+from calvaria.engine.io.meshes import write_mesh
+from calvaria.engine.kinds.case_files import read_case
+from calvaria.engine.kinds.samples import simulated_photo
+
+from .test_cohort_page import saved
+
+
+def choose(page, menu, option):
+    page.get_by_role("combobox", name=menu, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_two_photos_join_a_childs_record(visit, tmp_path):
+    page = visit("/scan")
+    page.get_by_role("button", name="Two photos").click()
+    expect(page.locator("#scan-answer")).to_contain_text("Since the scan at 5 months")
+    choose(page, "Show", "Change beyond typical growth")
+    expect(page.locator(".viewer-caption")).to_contain_text("more than is typical")
+    page.get_by_role("button", name="Start a new child").click()
+    expect(page.locator("#head-basis")).to_contain_text("The latest scan")
+    expect(page.locator("#answer")).to_contain_text("at 9 months")
+    assert len(read_case(saved(page, "Save", tmp_path / "case")).scans) == 2
+    assert saved(page, "PDF report", tmp_path / "r.pdf").stat().st_size > 10_000
+
+
+def test_an_upload_is_measured_and_a_click_moves_a_landmark(visit, tmp_path):
+    (tmp_path / "bad.ply").write_text("not a mesh")
+    write_mesh(simulated_photo(200, 0), tmp_path / "head.ply")
+    page = visit("/scan")
+    upload(page, page.locator(".dropzone"), tmp_path / "bad.ply")
+    expect(page.get_by_role("alert")).to_contain_text("damaged or truncated")
+    upload(page, page.locator(".dropzone"), tmp_path / "head.ply")
+    expect(page.locator("#scan-answer")).to_contain_text("Give the sex and the age")
+    before = page.locator("#scan-table").inner_text()
+    choose(page, "Show", "Landmarks")
+    choose(page, "Click the head to move", "sellion")
+    page.get_by_role("button", name="Front").click()
+    stage = page.locator(".viewer-stage")
+    stage.scroll_into_view_if_needed()
+    box = stage.bounding_box()
+    for nudge in (2, 1, 0):
+        page.wait_for_timeout(700)
+        page.mouse.move(box["x"] + box["width"] / 2 + nudge, box["y"] + 0.55 * box["height"])
+    page.wait_for_timeout(700)
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.locator("#scan-table")).not_to_have_text(before, use_inner_text=True)
