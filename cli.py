@@ -118,7 +118,7 @@ def measure(
     surface: Annotated[Path | None, typer.Option(help="Write the measured surface.")] = None,
     report: Annotated[Path | None, typer.Option(help="Write a one-page PDF.")] = None,
 ) -> None:
-    """Measure a 3D photo, and compare it with the norm."""
+    """Measure a 3D photo, a CT or an MRI, and compare it with the norm."""
     from .engine.kinds.measuring import Measured, is_many
 
     if (surface or report) and is_many(scans):

@@ -1,10 +1,15 @@
 """Scans through Python and the command."""
 
+import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from calvaria.engine import measure
+from calvaria.engine.cranium.phantom import simulated_ct
+from calvaria.engine.io.images import write_volume
 from calvaria.engine.io.meshes import write_mesh
 from calvaria.engine.kinds.samples import simulated_photo
 
@@ -27,6 +32,35 @@ def photos(folder: Path) -> None:
         report(f"measure, command, {what}", elapsed, megabytes=peak)
 
 
+def ct(folder: Path) -> None:
+    made = simulated_ct(0, 400, seed=7, spacing=(1.0, 0.45, 0.45)).volume
+    padding = [
+        (0, want - size) for want, size in zip((200, 512, 512), made.values.shape, strict=True)
+    ]
+    path = folder / "ct.nii.gz"
+    write_volume(made.with_values(np.pad(made.values, padding, constant_values=-1000)), path)
+    peer = (
+        "import SimpleITK as s; from skimage.measure import marching_cubes as m; "
+        f"m(s.GetArrayFromImage(s.ReadImage({str(path)!r})), 300)"
+    )
+    what, name = "CT of 512 × 512 × 200", "reading and marching cubes"
+    report(
+        f"measure, Python, {what}",
+        seconds(lambda: measure(path), 2),
+        name,
+        seconds(lambda: exec(peer), 2),
+    )
+    elapsed, peak = process(CALVARIA, "measure", path)
+    report(
+        f"measure, command, {what}",
+        elapsed,
+        name,
+        process(sys.executable, "-c", peer)[0],
+        megabytes=peak,
+    )
+
+
 def run() -> None:
     with tempfile.TemporaryDirectory() as folder:
         photos(Path(folder))
+        ct(Path(folder))

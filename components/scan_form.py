@@ -14,7 +14,7 @@ from ..engine.cranium.reference import HeadReference
 from ..engine.errors import InputError
 from ..engine.io.quantities import parse_age, parse_gestation
 from ..engine.kinds.scan_jobs import Item, read_items, read_opened
-from ..engine.kinds.scans import Opened
+from ..engine.kinds.scans import Opened, reading_of
 from ..server import references
 from ..server.sessions import item
 from . import blocks
@@ -63,7 +63,9 @@ def scan_form(samples: list[str]) -> blocks.Component:
         upload(
             "scan-upload",
             "Drop a scan here, or choose one",
-            "A 3D photo (PLY, OBJ, STL or GLB) in any pose and unit. Several give a table.",
+            "A 3D photo (PLY, OBJ, STL, GLB), or a CT or MRI (DICOM, NIfTI, NRRD, MHA). "
+            "Several give a table.",
+            folder=True,
             many=True,
         ),
         job_panel("scan"),
@@ -99,19 +101,21 @@ def read_form(
     chosen = int(values["scan-choice"] or 0)
     chosen = chosen if chosen in usable else usable[0]
     opened = read_opened(item(done["name"]), chosen)
-    reading = Reading(
+    reading = reading_of(
         opened.scan,
         references.named(values["scan-head"], HeadReference),
         references.named(values["scan-reference"], CentileReference),
         parse_sex(values["scan-sex"]) if values["scan-sex"] else None,
-        None if "scan-gestation" in errors else numbers.get("scan-age"),
-        numbers.get("scan-gestation", np.nan),
-        treated,
+        numbers.get("scan-age"),
+        gestation=numbers.get("scan-gestation", np.nan),
+        treated=treated,
     )
+    if "scan-age" in errors or "scan-gestation" in errors:
+        reading = replace(reading, age=None)
     earlier = None
     if earlier_done:
         scan = read_opened(item(earlier_done["name"]), 0).scan
-        earlier = replace(reading, scan=scan, age=numbers.get("earlier-age"))
+        earlier = replace(reading, scan=scan, age=numbers.get("earlier-age", scan.age))
         if earlier.age is None:
             errors.setdefault("earlier-age", "Needed to compare with typical growth")
     return Form(errors, items, opened, reading, earlier, chosen)

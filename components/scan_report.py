@@ -9,6 +9,7 @@ from ..engine.geometry.mesh import Mesh
 from ..engine.kinds.scans import Opened
 from ..engine.units import format_age
 from . import palette
+from .ct_views import bone_scene
 from .report import Report
 from .scan_scenes import change_scene, kept_surface, norm_scene, plain_scene
 from .viewer import Scene
@@ -26,7 +27,12 @@ def scan_pictures(reading: Reading, surface: Mesh, earlier: Reading | None) -> d
 
 def scan_report(reading: Reading, opened: Opened | None, earlier: Reading | None = None) -> Report:
     scan = reading.scan
-    surface = scan.to_head.mesh(opened.surface) if opened else kept_surface(scan)
+    surface = scan.to_head.mesh(opened.surface) if opened and not scan.bone else kept_surface(scan)
+    bare = (
+        {"The calvaria as bare bone, with its real gaps.": bone_scene(opened.detail)}
+        if opened and opened.detail
+        else {}
+    )
     facts = [] if reading.sex is None else [("Boy", "Girl")[reading.sex]]
     facts += [] if reading.age is None else [format_age(reading.age)]
     return Report(
@@ -34,7 +40,7 @@ def scan_report(reading: Reading, opened: Opened | None, earlier: Reading | None
         facts,
         reading.sentences(earlier),
         reading.sources,
-        pictures=scan_pictures(reading, surface, earlier),
+        pictures=bare | scan_pictures(reading, surface, earlier),
         tables=[reading.table()],
         remarks=list(scan.warnings),
     )

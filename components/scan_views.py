@@ -1,20 +1,23 @@
 """The ways in which the Scan page can show a scan."""
 
+from ..engine.cranium.comparison import shared_surface
 from ..engine.errors import InputError
 from . import palette
+from .ct_views import bone_scene
 from .scan_form import Form
-from .scan_scenes import change_scene, forecast_scene, norm_scene, plain_scene
+from .scan_scenes import change_scene, forecast_scene, kept_surface, norm_scene, plain_scene
 from .viewer import Scene
 
 
 def modes(form: Form) -> dict[str, str]:
     """Those that the scan and the form allow. The first is the default."""
     assert form.reading
-    offered = {}
+    scan = form.reading.scan
+    offered = {"bone": "Bare bone", "labels": "Bones, as estimated"} if scan.bone else {}
     try:
         form.reading.comparison(size_removed=True)
     except InputError:
-        offered["scan"] = "The scan"
+        offered |= {"scan": "The skin"} if scan.skin else {}
     else:
         offered |= {"mm": "Difference in mm", "sd": "Difference in SDs", "forecast": "Forecast"}
         if (
@@ -23,17 +26,29 @@ def modes(form: Form) -> dict[str, str]:
             and form.earlier.child[1] <= form.reading.child[1]
         ):
             offered |= {"change": "Change", "beyond": "Change beyond typical growth"}
-    return offered | {"landmarks": "Landmarks"}
+    return offered | ({"landmarks": "Landmarks"} if scan.skin else {})
 
 
 def scan_scene(form: Form, mode: str, *, size_removed: bool, grow_held: bool) -> Scene:
     reading, opened = form.reading, form.opened
     assert reading and opened
+    if opened.detail and mode in ("bone", "labels"):
+        return bone_scene(opened.detail, labelled=mode == "labels")
     surface = reading.scan.to_head.mesh(opened.surface)
+    name = shared_surface(reading.scan, reading.head)
+    if mode in ("change", "beyond") and form.earlier:
+        name = "bone" if reading.scan.bone and form.earlier.scan.bone else "skin"
+    if name == "bone" and mode not in ("scan", "landmarks"):
+        surface = kept_surface(reading.scan, "bone")
     if mode in ("mm", "sd"):
         return norm_scene(reading, surface, in_sds=mode == "sd", size_removed=size_removed)
     if mode == "forecast":
-        return forecast_scene(reading, surface, grow_held=grow_held)
+        return forecast_scene(
+            reading,
+            surface,
+            grow_held=grow_held,
+            colour=palette.BONE if name == "bone" else palette.SKIN_TONE,
+        )
     if form.earlier and mode in ("change", "beyond"):
         return change_scene(reading, form.earlier, surface, beyond_growth=mode == "beyond")
     return plain_scene(reading.scan, surface, palette.SKIN_TONE, "The scan and its landmarks.")

@@ -11,6 +11,7 @@ from dash import ALL, Input, Output, State, callback, ctx, html, no_update, set_
 from dash.exceptions import PreventUpdate
 
 from ..components import blocks, job, viewer
+from ..components.ct_views import slice_cards
 from ..components.graph import graph
 from ..components.report import write_report
 from ..components.scan_form import FIELDS, TYPED, Form, read_form, scan_form
@@ -43,7 +44,7 @@ def layout(**_query: str) -> blocks.Component:
             id="scan-switches",
         ),
         blocks.row(
-            blocks.menu("scan-landmark", "Click the head to move", {}, size="xs"),
+            blocks.menu("scan-landmark", "Click to move", {}, size="xs"),
             dmc.TextInput(id="scan-point", label="Or type x; y; z and press Enter", size="xs"),
             id="scan-moving",
         ),
@@ -75,6 +76,7 @@ def layout(**_query: str) -> blocks.Component:
             ),
             kind="wide-narrow",
         ),
+        html.Div(id="scan-slices", className="columns columns-tiles"),
         blocks.columns(
             blocks.card("Measures", html.Div(id="scan-table")),
             blocks.card("Sources", html.Div(id="scan-sources")),
@@ -171,6 +173,7 @@ def start(
             Output("scan-sources", "children"),
             Output("scan-mode", "data"),
             Output("scan-landmark", "data"),
+            Output("scan-slices", "children"),
         ],
     },
     inputs={"inputs": _form(Input)},
@@ -181,7 +184,7 @@ def describe(inputs: dict[str, Any]) -> dict[str, Any]:
         "errors": [form.errors.get(name) for name in TYPED],
         "hidden": [form.reading is None] * 2 + [len(form.items) < 2],
         "many": [None, []],
-        "one": [no_update] * 4,
+        "one": [no_update] * 5,
         "answer": blocks.answer([], "Drop in a scan, or try a simulated one."),
     }
     if len(form.items) > 1:
@@ -205,6 +208,7 @@ def describe(inputs: dict[str, Any]) -> dict[str, Any]:
             blocks.source_details(reading.sources),
             blocks.entries(modes(form)),
             blocks.entries({name: name.replace("_", " ") for name in reading.scan.landmarks}),
+            slice_cards(form.opened),
         ]
     return shown
 
@@ -245,7 +249,8 @@ def draw(inputs: dict[str, Any], mode: str, size_removed: bool, grow_held: bool)
         raise PreventUpdate
     offered = modes(form)
     # Once the age and sex allow a map, show it.
-    stay = mode in offered and (mode != "scan" or ctx.triggered_id == "scan-mode")
+    fresh = ctx.triggered_id == job.part("scan", "done") and not inputs["done"]["landmarks"]
+    stay = mode in offered and not fresh and (mode != "scan" or ctx.triggered_id == "scan-mode")
     mode = mode if stay else next(iter(offered))
     scene = scan_scene(form, mode, size_removed=size_removed, grow_held=grow_held)
     held = mode == "forecast" and form.reading.held
@@ -257,7 +262,7 @@ def draw(inputs: dict[str, Any], mode: str, size_removed: bool, grow_held: bool)
         outline,
         HELD if held else None,
         *displays,
-        not mode.endswith("landmarks"),
+        mode != "landmarks" and form.reading.scan.modality == "photo",
     ]
 
 
@@ -269,20 +274,20 @@ def draw(inputs: dict[str, Any], mode: str, size_removed: bool, grow_held: bool)
     inputs={
         "pick": Input(viewer.part("scan", "pick"), "data"),
         "_enter": Input("scan-point", "n_submit"),
+        "cuts": Input({"slice": ALL}, "clickData"),
     },
     state={
         "inputs": _form(State),
         "typed": State("scan-point", "value"),
         "name": State("scan-landmark", "value"),
-        "mode": State("scan-mode", "value"),
     },
     prevent_initial_call=True,
 )
 def move_landmark(
-    pick: Any, _enter: Any, inputs: dict[str, Any], typed: str, name: str | None, mode: str
+    pick: Any, _enter: Any, cuts: list[Any], inputs: dict[str, Any], typed: str, name: str | None
 ) -> list[Any]:
     form, done = read_form(**inputs), inputs["done"]
-    if form.reading is None or not name or not mode.endswith("landmarks"):
+    if form.reading is None or form.opened is None or not name or not ctx.triggered[0]["value"]:
         raise PreventUpdate
     if ctx.triggered_id == "scan-point":
         try:
@@ -290,10 +295,16 @@ def move_landmark(
         except ValueError:
             return [no_update, "Three numbers in the scan's own frame"]
         point = [x, y, z]
+    elif "slice" in ctx.triggered_id:
+        clicked = cuts[ctx.triggered_id["slice"]]["points"][0]
+        point = (
+            form.opened.slices[ctx.triggered_id["slice"]].point(clicked["x"], clicked["y"]).tolist()
+        )
     else:
         point = form.reading.scan.to_head.inverse(np.array(pick)).tolist()
     only = form.items[form.index].name
     ticket = _start(done["upload"], None, done["landmarks"] | {name: point}, only)
+    set_props("scan-landmark", {"value": None})  # so that a further click moves nothing
     return [done | ticket, None]
 
 

@@ -36,7 +36,7 @@ def test_an_upload_is_measured_and_a_click_moves_a_landmark(visit, tmp_path):
     expect(page.locator("#scan-answer")).to_contain_text("Give the sex and the age")
     before = page.locator("#scan-table").inner_text()
     choose(page, "Show", "Landmarks")
-    choose(page, "Click the head to move", "sellion")
+    choose(page, "Click to move", "sellion")
     page.get_by_role("button", name="Front").click()
     stage = page.locator(".viewer-stage")
     stage.scroll_into_view_if_needed()
@@ -47,4 +47,15 @@ def test_an_upload_is_measured_and_a_click_moves_a_landmark(visit, tmp_path):
     page.wait_for_timeout(700)
     page.mouse.down()
     page.mouse.up()
+    expect(page.locator("#scan-table")).not_to_have_text(before, use_inner_text=True)
+
+
+def test_a_ct_opens_as_bare_bone_with_slices(visit):
+    page = visit("/scan")
+    page.get_by_role("button", name="CT", exact=True).click()
+    expect(page.locator(".viewer-caption")).to_contain_text("bare bone")
+    expect(page.locator("#scan-slices .card")).to_have_count(4)
+    before = page.locator("#scan-table").inner_text()
+    choose(page, "Click to move", "dorsum sellae left")
+    page.locator("#scan-slices .nsewdrag").first.click()
     expect(page.locator("#scan-table")).not_to_have_text(before, use_inner_text=True)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..provenance import Provenance
-from ..units import MONTH, WEEK
+from ..units import MONTH, WEEK, YEAR
 from . import sources
 from .ages import TERM
 from .curves import Curve, normal_table
@@ -129,4 +129,12 @@ def _intergrowth() -> list[Curve]:
 def _head_shape() -> list[Curve]:
     ages = (0.0, _through(6 * MONTH))
     boys, girls = (normal_table(np.array(ages), 83.2, sd) for sd in (6.55, 5.93))
-    return [Curve("cephalic_index", sources.CALIPER_INDEX, (boys, girls), ages)]
+    curves = [Curve("cephalic_index", sources.CALIPER_INDEX, (boys, girls), ages)]
+    for source, years, mean, sd in (
+        (sources.CT_INDEX, 3, 81.45, 7.06),
+        (sources.CT_INDEX_CHINESE, 15, 86.6, 5.2),
+    ):
+        ages = (0.0, _through(years * YEAR))
+        table = normal_table(np.array(ages), mean, sd)
+        curves.append(Curve("bone_cephalic_index", source, (table, table), ages))
+    return curves

@@ -22,7 +22,11 @@ class Measure:
         return self.label if self.label[:2].isupper() else self.label[:1].lower() + self.label[1:]
 
     def format(self, value: float) -> str:
-        return f"{value / self.scale:.{self.decimals}f} {self.unit}".strip().replace(" %", "%")
+        return (
+            f"{value / self.scale:.{self.decimals}f} {self.unit}".strip()
+            .replace(" %", "%")
+            .replace(" °", "°")
+        )
 
 
 MEASURES = {
@@ -49,6 +53,8 @@ MEASURES = {
     "bone_cephalic_index": Measure("Cephalic index of the skull", "%"),
     "bone_thickness_mm": Measure("Bone thickness", "mm", decimals=2),
     "calvarial_volume_ml": Measure("Calvarial volume", "mL", decimals=0),
+    "intracranial_volume_ml": Measure("Intracranial volume", "mL", decimals=0),
+    "interfrontal_angle_deg": Measure("Interfrontal angle", "°", decimals=0),
     "frontal_area_cm2": Measure("Frontal bones' area", "cm²"),
     "parietal_area_cm2": Measure("Parietal bones' area", "cm²"),
     "occipital_area_cm2": Measure("Occipital bone's area", "cm²"),

@@ -69,3 +69,23 @@ CALIPER_INDEX = Provenance(
         "(PMID 28654600).",
     ),
 )
+CT_INDEX = Provenance(
+    "Likus 2014",
+    "published",
+    population="Children who had a head CT",
+    sample_size="not known",
+    ages="birth to 3 years",
+    definitions="100 × skull width / skull length, on CT.",
+    citation="81.45 ± 7.06; doi 10.1155/2014/502836",
+    limits=(_SECONDARY, _POPULATIONS),
+)
+CT_INDEX_CHINESE = Provenance(
+    "Liang 2024, Chinese children",
+    "published",
+    population="Chinese children who had a head CT",
+    sample_size="not known",
+    ages="birth to 15 years, used from 3",
+    definitions=CT_INDEX.definitions,
+    citation="86.6 ± 5.2; doi 10.1186/s12887-024-05173-4",
+    limits=(_SECONDARY, _POPULATIONS),
+)

@@ -38,6 +38,12 @@ def find_landmarks(surface: RayCaster) -> tuple[dict[str, Array], list[str]]:
     return {"sellion": expected["sellion"] if sellion is None else sellion} | landmarks, estimated
 
 
+def has_face(surface: RayCaster) -> bool:
+    """Whether there is skin where the template has its sellion."""
+    near = _heights(surface, 1, 1, np.array([-4.0, 0, 4]), np.array([-4.0, 0, 4]))
+    return bool((np.abs(near - template().landmarks["sellion"][1]) < 9).sum() >= 5)
+
+
 def _heights(surface: RayCaster, axis: int, side: int, first: Array, second: Array) -> Array:
     """How far the surface reaches along an axis, over a grid of the other two. NaN at holes."""
     origins = np.insert(

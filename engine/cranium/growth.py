@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..geometry.mesh import unit
 from ..geometry.sphere import fit_harmonics, harmonics
 from ..stats.gaussian import Z_90
+from .bone import BONE_LANDMARKS, bone_measures
 from .outlook import CIRCUMFERENCE, Estimate
 from .reference import HeadReference
 from .scan import Scan
@@ -88,11 +89,20 @@ def _move(fields: Array, points: Array) -> Array:
 
 
 def _measures(scan: Scan, fields: Array) -> dict[str, Array]:
-    """Of the grown skin, where the scan supports them."""
-    if scan.skin is None:
-        return {}
-    mesh = scan.skin.mesh
-    rows = [skin_measures(mesh.with_vertices(points)) for points in _move(fields, mesh.vertices)]
+    """Of the grown head, where the scan supports them."""
+    rows: list[dict[str, float]] = [{} for _ in fields]
+    if scan.skin:
+        for row, points in zip(rows, _move(fields, scan.skin.mesh.vertices), strict=True):
+            row |= skin_measures(scan.skin.mesh.with_vertices(points))
+    if scan.bone:
+        outer = scan.main_surface[0]
+        marks = _move(fields, np.array([scan.head_landmarks[name] for name in BONE_LANDMARKS]))
+        for row, points, moved in zip(rows, _move(fields, outer.vertices), marks, strict=True):
+            named = dict(zip(BONE_LANDMARKS, moved, strict=True))
+            row |= bone_measures(
+                outer.with_vertices(points), scan.bone.face_bones, scan.bone.thickness, named
+            )
+            del row["bone_thickness_mm"]  # only the outer surface is grown
     return {
         name: np.array([row[name] for row in rows]) for name in rows[0] if name in scan.measures
     }

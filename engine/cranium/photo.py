@@ -9,8 +9,8 @@ from ..geometry.mesh import Mesh
 from ..geometry.rays import RayCaster
 from ..geometry.sections import convex_perimeter
 from ..stats.threads import on_one_core
-from .features import find_landmarks
-from .pose import find_pose
+from .features import find_landmarks, has_face
+from .pose import Pose, find_pose
 from .scan import Scan
 from .skin import SKIN_LANDMARKS, find_tape, skin_measures, to_head_frame
 from .skin_map import SkinMap, sample_skin
@@ -21,29 +21,31 @@ UNITS = {"mm": 1.0, "cm": 10.0, "inches": 25.4, "m": 1000.0}
 
 _RADII = (39.0, 125.0)
 """Of the vault in mm, from a very preterm infant's to a hydrocephalic adult's."""
-_WORST_MISFIT, _LEAST_MARGIN = 1.6, 0.14
-_PITCHES = np.arange(-3, 10, 3)
+_LEAST_MARGIN = 0.14
+_PITCHES = np.arange(-3, 19, 3)
 # How far, in mm, a bridged hole may lie from real surface.
 _GAP_AT_TAPE, _GAP_IN_VAULT = 13.0, 30.0
 
 
 @on_one_core
 def measure_photo(
-    mesh: Mesh, given: dict[str, Array] | None = None, *, unit: str | None = None
+    mesh: Mesh,
+    given: dict[str, Array] | None = None,
+    *,
+    unit: str | None = None,
+    pose: Pose | None = None,
 ) -> Scan:
     """``given`` landmarks, in the mesh's frame, replace those that are found."""
     given = {
         name: np.asarray(p, float) for name, p in (given or {}).items() if name in SKIN_LANDMARKS
     }
-    model, pose = template(), find_pose(mesh)
+    model, pose = template(), pose or find_pose(mesh)
     to_template = pose.to_template
     if len(given) == len(SKIN_LANDMARKS):
         frame = to_head_frame(given)
         to_template = frame.then(Similarity(np.eye(3), np.zeros(3), to_template.scale))
-    elif pose.misfit > _WORST_MISFIT:
-        raise InputError(
-            "No head was found: the rounded part of the surface is not shaped like one."
-        )
+    else:
+        pose.require_head()
     surface = RayCaster(_around_head(to_template.mesh(mesh)))
     found, estimated = find_landmarks(surface)
     estimated = [name for name in estimated if name not in given]
@@ -57,8 +59,14 @@ def measure_photo(
     unit = unit or _unit(model.radius / to_template.scale)
     size = UNITS[unit] / to_template.scale
     frame, skin = _map_skin(surface, found, size)
-    if "sellion" in estimated:
-        found["sellion"] = frame.inverse(frame(found["sellion"]) @ _tape_pitch(skin))
+    loose = [name for name in estimated if name != "sellion" or not has_face(surface)]
+    if "sellion" in loose or len(loose) == 2:
+        # The landmarks that were not seen turn about those that were.
+        turning = ["sellion"] if "sellion" in loose else loose
+        pivot, turn = frame(found["sellion"]) * ("sellion" not in loose), _tape_pitch(skin)
+        found |= {
+            name: frame.inverse((frame(found[name]) - pivot) @ turn + pivot) for name in turning
+        }
         frame, skin = _map_skin(surface, found, size)
     measures, warnings = supported_measures(skin)
     if unit != "mm":
@@ -80,7 +88,7 @@ def _map_skin(
 
 
 def _tape_pitch(skin: SkinMap) -> Array:
-    """With no face to set the base plane, turn it as a tape is turned: to the largest reading."""
+    """With no face or no ears to set the base plane, turn it as a tape is turned: to the largest reading."""
     turns = rotation_about(np.outer(np.radians(_PITCHES), [1, 0, 0]))
     tapes = [find_tape(skin.mesh.with_vertices(skin.mesh.vertices @ turn.T)) for turn in turns]
     lengths = np.array([convex_perimeter(tape.points) for tape in tapes])

@@ -17,6 +17,8 @@ from .template import Template, template
 _ROUNDS = ((130, 3, 3, 3.0, 60), (300, 8, 6, 2.0, 12), (900, 44, 6, 1.0, 12))
 _WORST = 16.0
 """A point's squared error, in tolerances, counts up to this."""
+_WORST_MISFIT = 1.6
+_UNLIKELY = 0.2
 _NECK_COST = 0.7
 _DISTINCT = np.radians(30)
 
@@ -33,8 +35,15 @@ class Pose:
     misfit: float
     margin: float
 
+    def require_head(self) -> None:
+        if self.misfit > _WORST_MISFIT:
+            raise InputError(
+                "No head was found: the rounded part of the scan is not shaped like one."
+            )
 
-def find_pose(mesh: Mesh) -> Pose:
+
+def find_pose(mesh: Mesh, *, likely: Array | None = None) -> Pose:
+    """``likely`` is a rotation into the head frame that the scanner suggests. It breaks ties."""
     model = template()
     centre, radius, points = _find_vault(mesh)
     start = Similarity(np.eye(3), -centre * model.radius / radius, model.radius / radius)
@@ -47,6 +56,9 @@ def find_pose(mesh: Mesh) -> Pose:
         for _ in range(steps):
             linear, shift, latent = _step(model, points[:count], linear, shift, latent, slack)
         cost, misfit = _cost(model, points[: 2 * count] @ linear.mT + shift, latent, slack)
+        if likely is not None:
+            away = _angles(np.concatenate([likely[None], linear]))[0, 1:] / np.radians(45)
+            cost += _UNLIKELY * np.minimum(away, 1) ** 2
         best = _best_distinct(linear, cost, keep)
         linear, shift, latent, cost, misfit = (
             a[best] for a in (linear, shift, latent, cost, misfit)

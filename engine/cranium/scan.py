@@ -6,6 +6,7 @@ from typing import Literal
 from ..arrays import Array
 from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh
+from .calvaria import Calvaria
 from .skin_map import SkinMap
 
 MODALITIES = {"photo": "3D photo", "ct": "CT", "mri": "MRI"}
@@ -16,6 +17,7 @@ class Scan:
     """``landmarks`` lie in the input's own frame and unit, which ``to_head`` maps to the head frame.
 
     ``measures`` holds only those that the scan supports, and ``warnings`` says why others are absent.
+    ``sex`` and ``age`` are what a DICOM header says.
     """
 
     modality: Literal["photo", "ct", "mri"]
@@ -24,10 +26,28 @@ class Scan:
     measures: dict[str, float]
     warnings: tuple[str, ...] = ()
     skin: SkinMap | None = None
+    bone: Calvaria | None = None
+    sex: str | None = None
+    age: float | None = None
 
     def surface(self, name: str) -> tuple[Mesh, Array] | None:
-        """The ``skin`` in the head frame, and which of its vertices were seen."""
+        """The ``skin`` or the ``bone`` in the head frame, and which of its vertices were seen."""
+        if name == "bone" and self.bone:
+            return Mesh(
+                self.bone.mesh.vertices.astype(float), self.bone.mesh.faces.astype(int)
+            ), self.bone.seen
         return (self.skin.mesh, self.skin.seen) if name == "skin" and self.skin else None
+
+    @property
+    def main_surface(self) -> tuple[Mesh, Array]:
+        """The bone if there is any, and otherwise the skin."""
+        found = self.surface("bone") or self.surface("skin")
+        assert found is not None
+        return found
+
+    @property
+    def head_landmarks(self) -> dict[str, Array]:
+        return {name: self.to_head(point) for name, point in self.landmarks.items()}
 
     @property
     def surfaces(self) -> list[str]:

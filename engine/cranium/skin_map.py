@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import spsolve
 from scipy.spatial import KDTree
 
 from ..arrays import Array
 from ..errors import InputError
+from ..geometry import bridging
 from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh
 from ..geometry.rays import RayCaster
@@ -96,10 +95,13 @@ def sample_skin(surface: RayCaster, to_head: Similarity, size: float, tragi: Arr
         few = np.flatnonzero(use)[:: 1 + use.sum() // 2500]
         smooth = prior + basis @ fit_harmonics(basis[few], degrees, (radii - prior)[few], 4e-5)
     miss = (radii - smooth) / size
-    ears = near_ear & _widen(near_ear & (np.abs(miss) > 1.6), 2)
+    ears = near_ear & bridging.widen(directions(), near_ear & (np.abs(miss) > 1.6), 2)
     # Anything this far off the surface is a loose piece, seen through a hole.
     seen = (np.abs(miss) < np.where(scalp, 9, 20)) & ~ears
-    detail = _denoise(_fill(np.where(seen, radii - smooth, np.nan)))
+    # A tape rides on the peaks of a scanner's noise, so noise would lengthen it.
+    detail = bridging.smooth(
+        directions(), bridging.bridge(directions(), np.where(seen, radii - smooth, np.nan)), 3
+    )
     return SkinMap(centre, (smooth + detail).astype(np.float32), seen, ears)
 
 
@@ -112,34 +114,3 @@ def _basis() -> tuple[Array, Array]:
 def _template_radii() -> Array:
     model = template()
     return RayCaster(model.skin).outermost(model.centre, directions().vertices).distance
-
-
-@cache
-def _averaging() -> sparse.csr_array:
-    """The mean of each vertex's neighbours."""
-    links = directions().links
-    return sparse.csr_array(links / links.sum(axis=1)[:, None])
-
-
-def _widen(mask: Array, rings: int) -> Array:
-    for _ in range(rings):
-        mask = mask | (_averaging() @ mask > 0)
-    return mask
-
-
-def _fill(values: Array) -> Array:
-    """Span the NaNs like a membrane."""
-    gap, filled = np.isnan(values), np.nan_to_num(values)
-    rows = _averaging()[gap]
-    if gap.any():
-        filled[gap] = spsolve(
-            sparse.eye_array(gap.sum(), format="csr") - rows[:, gap], rows @ filled
-        )
-    return filled
-
-
-def _denoise(detail: Array) -> Array:
-    """A tape rides on the peaks of a scanner's noise, so noise would lengthen it."""
-    for _ in range(3):
-        detail = 0.3 * detail + 0.7 * (_averaging() @ detail)
-    return detail

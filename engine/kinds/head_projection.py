@@ -44,10 +44,10 @@ def project_head(head: HeadReference, subject: Subject) -> Outcome:
 
 
 def _project_scan(head: HeadReference, subject: Subject) -> Outcome:
-    if subject.sex is None or subject.age is None:
-        raise InputError("Give the sex and the age at the scan.")
     opened, reading = read_subject(subject, head, who())
-    age = subject.age if subject.to_age is None else subject.to_age
+    if reading.sex is None or reading.age is None:
+        raise InputError("Give the sex and the age at the scan.")
+    age = reading.age if subject.to_age is None else subject.to_age
     growth = reading.growth(np.array([age - reading.early]))
     data, text = reading_data(reading), reading_text(reading)
     if subject.to_age is not None:

@@ -18,7 +18,7 @@ from ..io.tables import TABLES
 from ..progress import Progress, silent, within
 from .base import Outcome, Subject
 from .cohorts import Member, read_cohort
-from .scans import Opened, open_scan, reading_data, reading_row, reading_text, scans_in
+from .scans import Opened, open_scan, reading_data, reading_of, reading_row, reading_text, scans_in
 
 
 def read_subject(
@@ -31,9 +31,8 @@ def read_subject(
         raise InputError(
             f"“{unknown[0]}” is not a landmark of this scan: {', '.join(opened.scan.landmarks)}."
         )
-    return opened, Reading(
-        opened.scan, head, centiles, subject.sex, subject.age, subject.gestation, subject.treated
-    )
+    more = {"gestation": subject.gestation, "treated": subject.treated}
+    return opened, reading_of(opened.scan, head, centiles, subject.sex, subject.age, **more)
 
 
 @dataclass(frozen=True)

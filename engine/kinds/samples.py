@@ -10,9 +10,11 @@ import pandas as pd
 from ..centiles.ages import days_early
 from ..centiles.builtin import who
 from ..centiles.correlation import clock
+from ..cranium.phantom import simulated_ct
 from ..cranium.reference import built_in_head
 from ..geometry.frames import rotation_about
 from ..geometry.mesh import Mesh, unit
+from ..io.images import write_volume
 from ..io.meshes import write_mesh
 from ..io.quantities import parse_age
 from .case import Case, Visit
@@ -120,5 +122,17 @@ def _photo(age: str, flattening: float) -> SampleScan:
     )
 
 
-SCANS = {"Photo": [_photo("5mo", 11)], "Two photos": [_photo("9mo", 5), _photo("5mo", 11)]}
+def _ct(age: str) -> SampleScan:
+    return SampleScan(
+        age,
+        "sample.nii",
+        lambda path: write_volume(simulated_ct(0, parse_age(age), seed=2).volume, path),
+    )
+
+
+SCANS = {
+    "Photo": [_photo("5mo", 11)],
+    "Two photos": [_photo("9mo", 5), _photo("5mo", 11)],
+    "CT": [_ct("3mo")],
+}
 """Each sample's scans, the latest first."""

@@ -1,0 +1,189 @@
+"""From a head CT to its calvaria, landmarks and measures, and from an MRI to its skin."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from ..geometry.frames import Similarity, align, rotation_about
+from ..geometry.mesh import Mesh
+from ..geometry.rays import RayCaster
+from ..geometry.sphere import icosphere
+from ..geometry.volume import Volume
+from ..imaging.envelope import envelope, is_ct
+from ..imaging.profiles import FAINTEST, find_plates
+from ..io.images import LPS_TO_RAS, Image
+from ..progress import Progress, silent
+from ..stats.threads import on_one_core
+from .bone import BONE_LANDMARKS
+from .calvaria import Calvaria, cast_calvaria
+from .photo import measure_photo
+from .pose import Pose, find_pose
+from .scan import Scan
+from .skin import SKIN_LANDMARKS
+from .skull_base import NOTCHES, find_notches, midline, refine_landmarks
+from .skull_measures import intracranial_volume, supported_bone_measures
+from .skull_template import SkullTemplate, register, skull_template
+from .template import template
+
+_SUPINE = rotation_about(np.array([-0.25, 0, 0]))
+"""From a scanner's axes to the head frame of a patient who lies straight."""
+
+
+@dataclass(frozen=True)
+class Imaged:
+    """A scan with its skin, in LPS, and for a CT the calvaria at full detail, in the head frame."""
+
+    scan: Scan
+    skin: Mesh
+    detail: Calvaria | None = None
+
+
+@on_one_core
+def measure_image(
+    image: Image, given: dict[str, Array] | None = None, progress: Progress = silent
+) -> Imaged:
+    """Points that go in and come out are in LPS."""
+    given, ct = given or {}, image.modality == "ct" if image.modality else is_ct(image.volume)
+    # The pipeline runs in the frame that its results are wanted in.
+    lps = LPS_TO_RAS.inverse
+    volume = Volume(image.volume.values, lps(image.volume.origin), lps(image.volume.steps))
+    progress(0.3, "Finding the head")
+    skin = envelope(volume, ct=ct)
+    pose, free = find_pose(skin, likely=_SUPINE @ LPS_TO_RAS.rotation), find_pose(skin)
+    if free.misfit < 0.7 * pose.misfit:  # the head does not lie as the scanner's axes say
+        pose = free
+    told: dict[str, Any] = {"sex": image.sex, "age": image.age}
+    if not ct:
+        scan = measure_photo(skin, given, unit="mm", pose=pose)
+        notes = (*scan.warnings, "An MRI shows no bone, so it gives no bone measures.")
+        return Imaged(replace(scan, modality="mri", warnings=notes, **told), skin)
+
+    pose.require_head()
+    centre = pose.to_template.inverse(template().centre)
+    tissue = float(
+        np.nanmedian(
+            volume.sample(
+                centre + 0.4 * template().radius / pose.to_template.scale * icosphere(2).vertices
+            )
+        )
+    )
+    progress(0.5, "Finding the base of the skull")
+    rough, level = _rough_bone(volume, skin, centre, tissue)
+    to_frame, skull, landmarks, unseen = _place_skull(volume, pose, rough, level)
+    landmarks |= {name: point for name, point in given.items() if name in BONE_LANDMARKS}
+    skull = register(
+        skull, to_frame(rough), {name: to_frame(point) for name, point in landmarks.items()}
+    )
+    placed = skull.moved(to_frame.inverse)
+    progress(0.65, "Labelling the bones")
+    fine, coarse = cast_calvaria(volume, centre, rough, placed, landmarks, tissue)
+    width = float(np.ptp(to_frame(coarse.mesh.vertices)[:, 0]))
+    notches = find_notches(volume, to_frame, to_frame(landmarks["glabella"]), width, level)
+    landmarks |= {name: to_frame.inverse(point) for name, point in notches.items()}
+    landmarks |= {name: point for name, point in given.items() if name in NOTCHES}
+
+    progress(0.85, "Measuring")
+    measures, warnings = supported_bone_measures(coarse, landmarks)
+    if unseen := [
+        name for name in unseen if not any(key.startswith(name.replace(" ", "_")) for key in given)
+    ]:
+        warnings.append(f"Not seen in the scan, and placed by the template: {', '.join(unseen)}.")
+    bare = tissue < -500
+    if not bare and coarse.seen.all() and "opisthion" not in unseen:
+        measures |= intracranial_volume(volume, centre, coarse, landmarks, level)
+    if "intracranial_volume_ml" not in measures:
+        warnings.append("No intracranial volume: the scan does not show the whole cranial cavity.")
+    scan = Scan(
+        "ct", _rigid_frame(skull_template(measures.get("bone_length_mm", 150)), landmarks), {}, {}
+    )
+    try:
+        if bare:
+            raise InputError("This is a bare skull.")
+        scan = measure_photo(skin, given, unit="mm", pose=_skin_pose(placed))
+    except InputError as error:
+        warnings.append(f"No skin measures. {error}")
+    fine, coarse = (
+        replace(
+            one, mesh=one.mesh.with_vertices(scan.to_head(one.mesh.vertices).astype(np.float32))
+        )
+        for one in (fine, coarse)
+    )
+    scan = replace(
+        scan,
+        modality="ct",
+        landmarks=landmarks | scan.landmarks,
+        measures=scan.measures | measures,
+        warnings=(*warnings, *scan.warnings),
+        bone=coarse,
+        **told,
+    )
+    return Imaged(scan, skin, fine)
+
+
+def _rough_bone(volume: Volume, skin: Mesh, centre: Array, tissue: float) -> tuple[Array, float]:
+    """Points of the outer bone beneath the skin, and a level that tells this skull's bone from tissue."""
+    ways = icosphere(4).vertices
+    caster = RayCaster(skin)
+    reach = caster.cast(centre, ways).distance
+    usual = np.nanmedian(reach)
+    far = np.where(np.abs(reach / usual - 1) < 0.55, reach + 2, 1.3 * usual)
+    plates = find_plates(
+        volume, centre, ways, np.maximum(far - 0.45 * usual, 0.4 * usual), far, tissue=tissue
+    )
+    found = np.isfinite(plates.outer) & plates.inside
+    if found.mean() < 0.35:
+        raise InputError("No skull was found: the scan may be of another part of the body.")
+    level = tissue + float(
+        np.clip(0.3 * np.median(plates.peak[found]), FAINTEST, 200 - 0.6 * min(tissue, 0))
+    )
+    return centre + ways[found] * plates.outer[found, None], level
+
+
+def _place_skull(
+    volume: Volume, pose: Pose, rough: Array, level: float
+) -> tuple[Similarity, SkullTemplate, dict[str, Array], list[str]]:
+    """A rigid frame on the skull's midline, the template in it, and the landmarks in the volume's."""
+    size = 1 / pose.to_template.scale
+    to_frame = pose.to_template.then(Similarity(np.eye(3), np.zeros(3), size))
+    vault = to_frame(rough)[to_frame(rough)[:, 2] > 25 * size]
+    mean = skull_template(float(np.diff(np.quantile(vault[:, 1], [0.005, 0.995]))[0]))
+    skull = register(mean, to_frame(rough))
+    dorsum = (skull.landmarks["dorsum_sellae_left"] + skull.landmarks["dorsum_sellae_right"]) / 2
+    to_frame = midline(volume, to_frame, dorsum * [0, 1, 1], size)
+    attempts = []
+    # A vault that is cut off or swollen can mislead the pitch. Then let the landmarks decide.
+    for pitch in np.radians([0, -15, 15, -30]):
+        turn = rotation_about(np.array([pitch, 0, 0]))
+        middle = mean.mesh.vertices.mean(axis=0)
+        frame = to_frame.then(Similarity(turn, middle - turn @ middle))
+        found, unseen = refine_landmarks(
+            volume, frame, register(mean, frame(rough)).landmarks, level
+        )
+        attempts.append(
+            (frame, mean, {name: frame.inverse(point) for name, point in found.items()}, unseen)
+        )
+        if not unseen:
+            break
+    return min(attempts, key=lambda attempt: len(attempt[3]))
+
+
+def _skin_pose(skull: SkullTemplate) -> Pose:
+    """The skull settles where the face and ears are to be sought."""
+    found, expected = (
+        np.array([points[name] for name in SKIN_LANDMARKS])
+        for points in (skull.landmarks, template().landmarks)
+    )
+    return Pose(align(found, expected, scale=True), misfit=0, margin=np.inf)
+
+
+def _rigid_frame(skull: SkullTemplate, landmarks: dict[str, Array]) -> Similarity:
+    """The head frame of a skull without skin: its base landmarks on the template's."""
+    return align(
+        *(
+            np.array([points[name] for name in BONE_LANDMARKS])
+            for points in (landmarks, skull.landmarks)
+        )
+    )

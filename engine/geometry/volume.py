@@ -1,0 +1,57 @@
+"""Voxels on a grid that may be oblique or sheared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from ..arrays import Array
+from .mesh import Mesh
+
+
+@dataclass(frozen=True)
+class Volume:
+    """Voxel ``(i, j, k)`` of ``values`` lies at ``origin + (i, j, k) @ steps``, in mm."""
+
+    values: Array
+    origin: Array
+    steps: Array
+
+    @property
+    def spacing(self) -> Array:
+        return np.linalg.norm(self.steps, axis=1)
+
+    @cached_property
+    def _to_index(self) -> Array:
+        return np.linalg.inv(self.steps)
+
+    def sample(self, points: Array) -> Array:
+        """Linear interpolation at ``(..., 3)`` points. NaN beyond the outermost voxels."""
+        index = (points.reshape(-1, 3) - self.origin) @ self._to_index
+        values = ndimage.map_coordinates(self.values, index.T, np.float32, order=1, cval=np.nan)
+        return values.reshape(points.shape[:-1])
+
+    def with_values(self, values: Array) -> "Volume":
+        return Volume(values, self.origin, self.steps)
+
+    def coarsened(self, spacing: float) -> "Volume":
+        """The means of blocks of about this size, as floats."""
+        factors = np.maximum(np.round(spacing / self.spacing), 1).astype(int)
+        values = self.values
+        for axis, factor in enumerate(factors):
+            end = values.shape[axis] // factor * factor
+            parts = [
+                values[(slice(None),) * axis + (slice(k, end, factor),)] for k in range(factor)
+            ]
+            values = sum(parts[1:], parts[0].astype(np.float32))
+        origin = self.origin + (factors - 1) / 2 @ self.steps
+        return Volume(values / np.float32(factors.prod()), origin, self.steps * factors[:, None])
+
+    def surface(self, level: float, within: Array | None = None) -> Mesh:
+        """Where the values pass ``level``, facing the lower side, in the cubes ``within`` a mask."""
+        from skimage.measure import marching_cubes
+
+        index, faces = marching_cubes(self.values, level, mask=within)[:2]
+        faces = faces[:, ::-1] if np.linalg.det(self.steps) > 0 else faces
+        return Mesh(self.origin + index @ self.steps, faces)

@@ -1,0 +1,1 @@
+"""Bone and skin from volumes."""
