@@ -22,6 +22,8 @@ _Z95 = float(special.ndtri(0.95))
 class Curve:
     """LMS tables for boys and girls, each ``(4, n)``: x, L, M and S, in engine units.
 
+    A fifth row is BCT's tau: the degrees of freedom of a t distribution in place of the normal.
+
     The curve applies from ``ages[0]`` up to, but not including, ``ages[1]``, in days of corrected
     age. Its x is that age or, on the ``length`` axis, the child's length. On the
     ``postmenstrual`` axis, age counts from 40 weeks for every gestation. A ``daily`` table is read
@@ -39,10 +41,10 @@ class Curve:
 
     def __post_init__(self) -> None:
         for table in self.tables:
-            if table.ndim != 2 or len(table) != 4 or not np.isfinite(table).all():
+            if table.ndim != 2 or len(table) not in (4, 5) or not np.isfinite(table).all():
                 raise ValueError("an LMS table needs finite x, L, M and S")
             if (np.diff(table[0]) <= 0).any() or (table[2:] <= 0).any():
-                raise ValueError("an LMS table needs rising x and positive M and S")
+                raise ValueError("an LMS table needs rising x and positive M, S and tau")
 
     def covers(self, sex: int, age: Array, x: Array) -> Array:
         grid = self.tables[sex][0]
@@ -52,7 +54,7 @@ class Curve:
         return inside
 
     def lms(self, sex: int, x: Array) -> Array:
-        """L, M and S at each x, as ``(3, n)``."""
+        """L, M, S and any tau at each x, as ``(3 or 4, n)``."""
         grid, *columns = self.tables[sex]
         if self.daily:
             days = np.clip(np.floor(x + 0.5 - grid[0]), 0, len(grid) - 1).astype(np.intp)
@@ -62,20 +64,23 @@ class Curve:
     def z(self, sex: int, x: Array, value: Array) -> Array:
         lms = self.lms(sex, x)
         z = special.boxcox(value / lms[1], lms[0]) / lms[2]
+        if len(lms) == 4:
+            tail = np.maximum(special.stdtr(lms[3], -np.abs(z)), np.finfo(float).tiny)
+            z = np.copysign(special.ndtri(tail), z)
         if self.tails == "who_restricted":
             far = np.abs(z) > 3
             edge, step = _outer_band(lms[:, far], np.sign(z[far]))
             z[far] = 3 * np.sign(z[far]) + (value[far] - edge) / step
         elif self.tails == "cdc_extended":
             far = z >= _Z95
-            excess = (value[far] - _value(lms[:, far], _Z95)) / _cdc_sigma(sex, x[far])
+            excess = (value[far] - lms_value(lms[:, far], _Z95)) / _cdc_sigma(sex, x[far])
             z[far] = -special.ndtri_exp(np.log(0.1) + special.log_ndtr(-excess))
         return z
 
     def value(self, sex: int, x: Array, z: Array) -> Array:
         """The inverse of `z`."""
         lms = self.lms(sex, x)
-        value = _value(lms, z)
+        value = lms_value(lms, z)
         if self.tails == "who_restricted":
             far = np.abs(z) > 3
             edge, step = _outer_band(lms[:, far], np.sign(z[far]))
@@ -83,8 +88,23 @@ class Curve:
         elif self.tails == "cdc_extended":
             far = z >= _Z95
             excess = -special.ndtri_exp(np.log(10) + special.log_ndtr(-z[far]))
-            value[far] = _value(lms[:, far], _Z95) + excess * _cdc_sigma(sex, x[far])
+            value[far] = lms_value(lms[:, far], _Z95) + excess * _cdc_sigma(sex, x[far])
         return value
+
+
+def one_sex_curve(
+    measure: str, source: Provenance, sex: int, table: Array, *, postmenstrual: bool = False
+) -> Curve:
+    """The curve that covers the whole days from a table's first row to its last."""
+    none = np.empty((len(table), 0))
+    first, last = np.floor(table[0, [0, -1]] + 0.5)
+    return Curve(
+        measure,
+        source,
+        (table, none) if sex == MALE else (none, table),
+        (float(first - 0.5), float(last + 0.5)),
+        axis="postmenstrual" if postmenstrual else "age",
+    )
 
 
 def normal_table(x: Array, mean: Array | float, sd: Array | float) -> Array:
@@ -97,14 +117,17 @@ def centile(z: Array | float) -> Array:
     return 100 * special.ndtr(z)
 
 
-def _value(lms: Array, z: Array | float) -> Array:
+def lms_value(lms: Array, z: Array | float) -> Array:
+    """The value at z, for rows of L, M, S and perhaps tau."""
+    if len(lms) == 4:
+        z = np.copysign(special.stdtrit(lms[3], special.ndtr(-np.abs(z))), z)
     return lms[1] * special.inv_boxcox(z * lms[2], lms[0])
 
 
 def _outer_band(lms: Array, side: Array) -> tuple[Array, Array]:
     """The 3 SD line and its distance from the 2 SD line, which WHO uses as one SD beyond it."""
-    edge = _value(lms, 3 * side)
-    return edge, np.abs(edge - _value(lms, 2 * side))
+    edge = lms_value(lms, 3 * side)
+    return edge, np.abs(edge - lms_value(lms, 2 * side))
 
 
 def _cdc_sigma(sex: int, age: Array) -> Array:

@@ -1,4 +1,4 @@
-"""A user's own LMS table as a reference."""
+"""A user's own LMS table as a reference, and a reference as an LMS table."""
 
 import re
 
@@ -13,7 +13,7 @@ from ..units import FACTORS, format_age, unit_named
 from .ages import TERM
 from .categories import parse_sexes
 from .columns import Choices, header_words, match_columns, recognise
-from .curves import FEMALE, MALE, Curve
+from .curves import FEMALE, MALE, one_sex_curve
 from .measures import MEASURES, measure_named
 from .plausibility import size_ratio
 from .reference import CentileReference
@@ -27,7 +27,9 @@ _PARAMETERS = {
     "median": "M",
     "s": "S",
     "sigma": "S",
+    "tau": "tau",
 }
+_LABELS = {"measure_name": "measure_name", "age_range": "part"}
 _POSTMENSTRUAL = re.compile(r"(?i)gest|menstr|\b(ga|pma)(\b|_)")
 # What M may be, where the user does not say: the measure, its unit, and that unit in the engine's.
 _READINGS = [
@@ -40,6 +42,8 @@ _READINGS = [
 
 def lms_header(header: str) -> str | None:
     """What a header of an LMS table names."""
+    if header in _LABELS:
+        return _LABELS[header]
     words = header_words(header) or [""]
     if words[0] in _PARAMETERS:
         return _PARAMETERS[words[0]]
@@ -51,7 +55,7 @@ def lms_header(header: str) -> str | None:
 def import_lms(
     table: pd.DataFrame, title: str, *, measure: str | None = None, choices: Choices | None = None
 ) -> CentileReference:
-    """The table has the columns sex, age, L, M and S. A negative age is before term.
+    """The table has the columns sex, age, L, M, S and, for BCT, tau. A negative age is before term.
 
     An age column headed as gestational or postmenstrual is read as such. Without ``measure``,
     the size of M must show which it is.
@@ -68,11 +72,16 @@ def import_lms(
     lms = np.array(
         [
             _complete(table, headers[p], parse_amounts(table[headers[p]], "number", None))
-            for p in "LMS"
+            for p in ("L", "M", "S", "tau")
+            if p in headers
         ]
     )
     if (bad := np.flatnonzero((lms[1] <= 0) | (lms[2] <= 0) | (lms[2] >= 1))).size:
         raise InputError(f"Row {table.index[bad[0]]}: M must be above 0, and S between 0 and 1.")
+    if (bad := np.flatnonzero((lms[3:] <= 0).any(axis=0))).size:
+        raise InputError(f"Row {table.index[bad[0]]}: tau must be above 0.")
+    if not measure and "measure_name" in headers and table[headers["measure_name"]].nunique() == 1:
+        measure = str(table[headers["measure_name"]].iloc[0])
     measure, factor = _reading(lms[1], age, headers["M"], measure)
     lms[1] *= factor
     source = Provenance(
@@ -83,25 +92,35 @@ def import_lms(
         ages=f"{format_age(age.min())} to {format_age(age.max())}",
         definitions=f"M is read as {measure_named(measure).noun}.",
     )
+    part = table[headers["part"]] if "part" in headers else np.zeros(len(table))
     curves = []
-    for one in (MALE, FEMALE):
-        rows = np.flatnonzero(sex == one)
+    for (one, _), rows in table.groupby([sex, np.asarray(part)]).indices.items():
         rows = rows[np.argsort(age[rows], kind="stable")]
         if (twice := rows[1:][np.diff(age[rows]) == 0]).size:
             raise InputError(f"Row {table.index[twice[0]]} repeats the sex and age of another row.")
-        if rows.size:
-            own, none = np.vstack([age[rows], lms[:, rows]]), np.empty((4, 0))
-            ends = np.floor(age[rows[[0, -1]]] + 0.5) + np.array([-0.5, 0.5])
-            curves.append(
-                Curve(
-                    measure,
-                    source,
-                    (own, none) if one == MALE else (none, own),
-                    (float(ends[0]), float(ends[1])),
-                    axis="postmenstrual" if postmenstrual else "age",
-                )
-            )
+        own = np.vstack([age[rows], lms[:, rows]])
+        curves.append(one_sex_curve(measure, source, int(one), own, postmenstrual=postmenstrual))
     return CentileReference(title, tuple(curves))
+
+
+def lms_table(reference: CentileReference) -> pd.DataFrame:
+    """A reference of one measure as `import_lms` reads it, with M in the unit that users see.
+
+    ``measure_name`` says what M is. ``age_range`` numbers the stretches, if the ages have gaps.
+    """
+    plain = all((c.axis, c.births, c.tails) == ("age", "all", "lms") for c in reference.curves)
+    if len(reference.measures) != 1 or not plain:
+        raise InputError(f"“{reference.title}” is more than one measure's LMS curves by age.")
+    measure, parts = reference.measures[0], []
+    for sex, letter in ((MALE, "M"), (FEMALE, "F")):
+        tables = [curve.tables[sex] for curve in reference.curves if curve.tables[sex].size]
+        for number, own in enumerate(tables, 1):
+            columns = dict(zip(("age_days", "L", "M", "S", "tau"), own, strict=False))
+            columns["M"] = columns["M"] / measure_named(measure).scale
+            labels = {"measure_name": measure, "age_range": number}
+            parts.append(pd.DataFrame({"sex": letter, **columns, **labels}))
+    table = pd.concat(parts, ignore_index=True)
+    return table if table["age_range"].max() > 1 else table.drop(columns="age_range")
 
 
 def _complete(table: pd.DataFrame, header: str, parsed: Parsed) -> Array:

@@ -45,6 +45,14 @@ def size_ratio(measure: str, values: Array, age: Array) -> Array:
     return values / np.interp(age, _AGES, _LIMITS[measure].sizes)
 
 
+def sizes_suit_ages(measure: str, values: Array, age: Array) -> bool:
+    """Whether a cohort's values are mostly close to the rough sizes for their corrected ages."""
+    if measure not in _LIMITS or np.isnan(values).all():
+        return False
+    misses = np.abs(np.log(size_ratio(measure, values, age)))[np.isfinite(values)]
+    return bool(np.mean(misses < np.log(_LIMITS[measure].high) / 10) > 0.75)
+
+
 def withhold_impossible(measure: str, values: Array, age: Array, notes: Notes) -> Array:
     """The values with NaN for each that no child of that corrected age has, noted as an error."""
     limits = _LIMITS.get(measure)

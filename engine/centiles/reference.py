@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..provenance import Provenance
+from ..validation import Validation
 from .ages import TERM, days_early, scoring_age
 from .curves import FEMALE, MALE, Curve
 
@@ -15,10 +16,15 @@ NO_CURVE = -1
 
 @dataclass(frozen=True)
 class CentileReference:
-    """Each visit is read on the first curve of its measure that covers it."""
+    """Each visit is read on the first curve of its measure that covers it.
+
+    A ``pooled`` reference has the same curves for both sexes, so a table need give no sex.
+    """
 
     title: str
     curves: tuple[Curve, ...]
+    validation: Validation | None = None
+    pooled: bool = False
 
     @property
     def measures(self) -> list[str]:

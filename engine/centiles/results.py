@@ -68,7 +68,7 @@ def score_table(
     tape_error: float | None = None,
 ) -> Results:
     """``tape_error`` is an SD in mm. Without it, a table with enough repeats estimates its own."""
-    visits = read_visits(table, choices, extra=reference.measures)
+    visits = read_visits(table, choices, extra=reference.measures, needs_sex=not reference.pooled)
     scores = score_visits(visits, reference)
     notes = Notes(list(scores.notes.items))
     change = score_change(scores, notes, tape_error)

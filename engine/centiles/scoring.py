@@ -23,7 +23,7 @@ EXTREME_BEYOND = 5.0
 
 _POSTURE_STEP = 7.0
 _CAN_STAND_FROM = 9 * MONTH - 0.5
-_WEIGHT_BASED = ("weight", "bmi", "weight_for_length")
+WEIGHT_BASED = ("weight", "bmi", "weight_for_length")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Scores:
 def score_visits(visits: Visits, reference: CentileReference) -> Scores:
     notes = Notes(list(visits.notes.items))
     age = scoring_age(visits.age, visits.gestation)
-    values = _derived_values(visits, age, notes)
+    values = derived_values(visits, age, notes)
     length = visits.beside("length", values.get("length", np.full(len(visits), np.nan)))
     ranks = np.array([curve.source.gives_centiles for curve in reference.curves] + [False])
     scorable = (visits.sex != UNKNOWN) & np.isfinite(age)
@@ -91,7 +91,7 @@ def score_visits(visits: Visits, reference: CentileReference) -> Scores:
         if measure not in values:
             continue
         value = values[measure]
-        wanted = scorable & np.isfinite(value) & ~(visits.oedema & (measure in _WEIGHT_BASED))
+        wanted = scorable & np.isfinite(value) & ~(visits.oedema & (measure in WEIGHT_BASED))
         lookup = reference.at(
             measure, np.where(wanted, visits.sex, UNKNOWN), visits.age, visits.gestation, length
         )
@@ -112,7 +112,8 @@ def score_visits(visits: Visits, reference: CentileReference) -> Scores:
     return scores
 
 
-def _derived_values(visits: Visits, age: Array, notes: Notes) -> dict[str, Array]:
+def derived_values(visits: Visits, age: Array, notes: Notes) -> dict[str, Array]:
+    """The values as they are scored: adjusted for posture, and with the ratios worked out."""
     values = dict(visits.values)
     if "length" in values:
         stood = (visits.posture == STANDING) & (age >= _CAN_STAND_FROM) & (age < STANDING_FROM)

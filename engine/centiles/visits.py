@@ -21,12 +21,13 @@ from ..units import FACTORS, MONTH, YEAR
 from .ages import days_early
 from .categories import parse_posture, parse_sexes, parse_yes_no
 from .columns import COMPLETED_MONTHS, FIELDS, Choices, Column, match_columns
-from .curves import UNKNOWN
+from .curves import MALE, UNKNOWN
 from .long_form import partners, spread_out
 from .notes import Notes
 from .plausibility import size_ratio, withhold_impossible
 
 NO_CHILD = -1
+AGE_UNIT_FLAG = "--unit age=months"
 _MEASURED = ("head", "length", "weight", "bmi", "head_length", "head_width", "cephalic_index")
 
 
@@ -62,11 +63,16 @@ class Visits:
 
 
 def read_visits(
-    table: pd.DataFrame, choices: Choices | None = None, *, extra: Iterable[str] = ()
+    table: pd.DataFrame,
+    choices: Choices | None = None,
+    *,
+    extra: Iterable[str] = (),
+    needs_sex: bool = True,
 ) -> Visits:
     """Read a table of text or numbers. ``extra`` names measures beyond the built-in ones.
 
-    A bad row gets a note. What spoils the whole table raises `InputError`.
+    A bad row gets a note. What spoils the whole table raises `InputError`. Unless it
+    ``needs_sex``, a table may lack that column, and is then read on the first sex's curves.
     """
     choices = choices or Choices()
     table = table.rename(columns=str)
@@ -76,10 +82,10 @@ def read_visits(
         table, columns = spread_out(table, columns, choices, list(extra), notes)
     reader = _Reader(table, columns, choices, notes)
     measured = [key for key in reader.columns if key in _MEASURED or key not in FIELDS]
-    reader.require_columns(measured)
+    reader.require_columns(measured, needs_sex)
 
     child = reader.children()
-    sex = reader.sexes()
+    sex = reader.sexes() if "sex" in columns else np.full(len(table), MALE, np.int8)
     age = reader.ages()
     gestation, unreadable = reader.gestations(child)
     age[unreadable | reader.overflowing()] = np.nan
@@ -152,10 +158,10 @@ class _Reader:
             return Parsed(np.full(len(self.table), np.nan))
         return self.noted(key, parse_column(self.cells(key), parse))
 
-    def require_columns(self, measured: list[str]) -> None:
+    def require_columns(self, measured: list[str], needs_sex: bool) -> None:
         has = self.columns.keys()
         missing = {
-            "sex": ("the sex", "sex" not in has),
+            "sex": ("the sex", needs_sex and "sex" not in has),
             "age": (
                 "the age, or for the dates of birth and of the visit",
                 "age" not in has and not {"birth_date", "date"} <= has,
@@ -213,7 +219,7 @@ class _Reader:
         if ask and column.unit is None and np.isnan(parsed.values).all() and parsed.bad_rows.size:
             raise AmbiguousInputError(
                 f"The column “{column.header}” gives no unit. Is it days, weeks, months or years?",
-                "--unit age=months",
+                AGE_UNIT_FLAG,
             )
         ages = self.noted("age", parsed).values + (MONTH / 2 if completed else 0)
         ages[parsed.bad_rows] = np.inf

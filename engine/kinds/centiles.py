@@ -12,8 +12,14 @@ from ..centiles.results import Results, score_table
 from ..errors import InputError
 from ..io.export import write_table
 from ..io.tables import read_table
-from .base import Kind, Outcome, Subject
+from ..validation import Validation
+from .base import Fitted, Kind, Outcome, Study, Subject
 from .library import open_reference
+
+METHODS = {
+    "bct": "Box-Cox t: LMS curves that also follow heavy tails",
+    "lms": "LMS: smooth curves of skew, median and spread",
+}
 
 
 def read_visit_table(path: Path, choices: Choices) -> pd.DataFrame:
@@ -45,4 +51,27 @@ def project(reference: CentileReference, subject: Subject) -> Outcome:
     return Outcome(data, frame.to_string(index=False, na_rep=""), partial(write_table, frame))
 
 
-KIND = Kind("centiles", CentileReference, project)
+def fit(study: Study) -> Fitted:
+    from . import centile_fit
+
+    method = study.method or next(iter(METHODS))
+    if method not in METHODS:
+        raise InputError(f"“{method}” is no method for centiles. They are: {', '.join(METHODS)}.")
+    return centile_fit.fit(read_visit_table(study.cohort, study.choices), study, method)
+
+
+def validate(reference: CentileReference, study: Study) -> Validation:
+    from . import centile_fit
+
+    return centile_fit.validate(reference, read_visit_table(study.cohort, study.choices), study)
+
+
+def sample(folder: Path) -> Study:
+    from .samples import simulated_clinic
+
+    path = folder / "clinic.csv"
+    simulated_clinic(1200).to_csv(path, index=False)
+    return Study(path, "Simulated clinic", value="head", simulated=True)
+
+
+KIND = Kind("centiles", CentileReference, METHODS, fit, project, validate, sample)

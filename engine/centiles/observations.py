@@ -1,0 +1,168 @@
+"""One measure of a cohort, and the ages at which there is enough of it to fit."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from ..errors import AmbiguousInputError, InputError
+from ..units import FACTORS, WEEK
+from .ages import scoring_age
+from .columns import FIELDS, Choices, find_header, header_words, recognise
+from .curves import UNKNOWN
+from .fitting import AgeAxis
+from .measures import MEASURES
+from .plausibility import sizes_suit_ages
+from .scoring import WEIGHT_BASED, derived_values
+from .visits import AGE_UNIT_FLAG, NO_CHILD, Visits, read_visits
+
+LEAST_SUBJECTS = 50
+"""For one sex's curves."""
+LEAST_NEARBY = 5
+"""Subjects, near each end of a range of ages."""
+# As shares of the age axis.
+_WIDEST_GAP, _NEARBY = 0.2, 0.1
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Usable visits. ``subject`` numbers the ids, and ``age`` is days since birth."""
+
+    measure: str
+    subject: Array
+    sex: Array
+    age: Array
+    gestation: Array
+    value: Array
+    pooled: bool
+
+    @property
+    def scoring_age(self) -> Array:
+        return scoring_age(self.age, self.gestation)
+
+    @property
+    def subjects(self) -> int:
+        return len(np.unique(self.subject))
+
+    def __len__(self) -> int:
+        return len(self.age)
+
+    def __getitem__(self, rows: Array) -> "Observations":
+        names = ("subject", "sex", "age", "gestation", "value")
+        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+
+
+def read_observations(
+    table: pd.DataFrame,
+    value: str | None,
+    choices: Choices,
+    *,
+    exclude: tuple[str, ...] = (),
+    needs_sex: bool = False,
+) -> tuple[Observations, list[str]]:
+    """The observations and the warnings. ``exclude`` holds ids or, without any, row numbers."""
+    measure, choices = _measure(table, value, choices) if value else (None, choices)
+    visits, warnings = _visits(table, measure, choices, needs_sex)
+    measure = measure or _default_measure(visits)
+    values = derived_values(visits, scoring_age(visits.age, visits.gestation), visits.notes)
+    if measure not in values:
+        raise InputError(
+            f"There is no column “{value}”. There are: {', '.join(table.columns[:30])}."
+        )
+    usable = np.isfinite(values[measure] + visits.age) & (visits.sex != UNKNOWN)
+    usable &= ~(visits.oedema & (measure in WEIGHT_BASED))
+    if not usable.any():
+        raise InputError(f"No row has a sex, an age and a number above zero for “{measure}”.")
+    if not usable.all():
+        warnings.append(
+            f"Left out {np.sum(~usable):,} of {len(visits):,} rows, whose sex, age or measurement "
+            "is blank, unreadable or impossible."
+        )
+    ids = visits.cells[visits.columns["id"].header] if "id" in visits.columns else table.index
+    usable &= ~np.asarray(ids.astype(str).str.strip().isin(exclude))
+    subject = np.where(visits.child == NO_CHILD, len(visits) + np.arange(len(visits)), visits.child)
+    pooled = "sex" not in visits.columns
+    found = Observations(
+        measure, subject, visits.sex, visits.age, visits.gestation, values[measure], pooled
+    )
+    return found[usable], visits.remarks + warnings
+
+
+def supported_ranges(age: Array, subject: Array) -> list[tuple[float, float]]:
+    """The first and last age of each stretch that has no wide gap and no thinly peopled end."""
+    order = np.argsort(age, kind="stable")
+    age, subject = age[order], subject[order]
+    while len(age) and age[-1] - age[0] >= WEEK:
+        place = AgeAxis(age[0], age[-1]).place(age)
+        runs = np.split(np.arange(len(age)), np.flatnonzero(np.diff(place) > _WIDEST_GAP) + 1)
+        runs = [_trimmed(_trimmed(run, place, subject)[::-1], place, subject)[::-1] for run in runs]
+        kept = np.concatenate(runs)
+        if len(kept) == len(age):
+            return [(float(age[run[0]]), float(age[run[-1]])) for run in runs]
+        age, subject = age[kept], subject[kept]
+    return []
+
+
+def _trimmed(run: Array, place: Array, subject: Array) -> Array:
+    """The run from its first visit that has enough subjects nearby."""
+    while len(run):
+        nearby = run[np.abs(place[run] - place[run[0]]) <= _NEARBY]
+        if len(np.unique(subject[nearby])) >= LEAST_NEARBY:
+            break
+        run = run[1:]
+    return run
+
+
+def _measure(table: pd.DataFrame, value: str, choices: Choices) -> tuple[str, Choices]:
+    """The measure that ``value`` names, and the choices that tie it to its column."""
+    measure = value if value in MEASURES else recognise(value) or value
+    if measure == "weight_for_length":
+        raise InputError("Centiles are fitted against age, and weight for length is not.")
+    if measure in FIELDS and measure not in MEASURES:
+        raise InputError(f"“{value}” is read as “{FIELDS[measure].label}”, which is no measure.")
+    if header_words(value) not in map(header_words, table.columns):
+        return measure, choices
+    header = find_header(value, table.columns)
+    if measure not in MEASURES:
+        return header, choices
+    return measure, replace(choices, columns={measure: header, **choices.columns})
+
+
+def _default_measure(visits: Visits) -> str:
+    if "head" not in visits.values and len(visits.values) > 1:
+        raise AmbiguousInputError(
+            f"Which measure is meant: {', '.join(visits.values)}?", "--value COLUMN"
+        )
+    return "head" if "head" in visits.values else next(iter(visits.values))
+
+
+def _visits(
+    table: pd.DataFrame, measure: str | None, choices: Choices, needs_sex: bool
+) -> tuple[Visits, list[str]]:
+    """An age with no unit takes the only one, if there is one, that suits the sizes."""
+
+    def read(choices: Choices) -> Visits:
+        return read_visits(table, choices, extra=[measure] if measure else [], needs_sex=needs_sex)
+
+    try:
+        return read(choices), []
+    except AmbiguousInputError as question:
+        if question.flag != AGE_UNIT_FLAG:
+            raise
+        suited = {}
+        for unit in FACTORS["time"]:
+            try:
+                visits = read(replace(choices, units={**choices.units, "age": unit}))
+            except AmbiguousInputError:
+                raise question from None
+            name = measure or _default_measure(visits)
+            age = scoring_age(visits.age, visits.gestation)
+            if name in visits.values and sizes_suit_ages(name, visits.values[name], age):
+                suited[unit] = visits
+        if len(suited) != 1:
+            raise
+    unit, visits = suited.popitem()
+    return visits, [
+        f"The ages give no unit. They are read as {unit}, as only that suits the sizes."
+    ]
