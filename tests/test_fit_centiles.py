@@ -51,6 +51,11 @@ def test_the_true_centiles_are_recovered(study, method):
         assert checked.figures["coverage_percent"] == pytest.approx(96, abs=1.5)
 
 
+@pytest.mark.parametrize("seed", [0, 7])
+def test_the_spread_does_not_collapse_in_a_small_cohort(study, seed):
+    assert fit(study(cohort(120, seed))).reference.validation.figures["z_sd"] < 1.35
+
+
 def test_a_gap_in_the_ages_survives_the_archive_and_the_lms_table(study, tmp_path):
     table = cohort()
     fitted = fit(study(table[~table["age_days"].between(300, 1300)]))

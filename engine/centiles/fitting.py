@@ -19,6 +19,8 @@ _INTERVALS = 20
 _SIZE = _INTERVALS + 3
 _NODES = np.linspace(0, 1, 201)
 _MOST_STEPS = 200
+# Only M may bend freely: a spread that can shrink about a few visits has no best fit.
+_LEAST_SMOOTHING = np.array([1.0, 0.01, 10.0, 1.0])
 # Weak priors on the four splines, which keep L and tau finite where the data hardly bear on them.
 _PRIOR_MEAN = np.array([0.0, 1.0, -2.0, 2.5])[:, None]
 _PRIOR_SD = np.array([3.0, 1000.0, 10.0, 2.0])
@@ -113,18 +115,22 @@ def fit_smooth(
         penalty = np.kron(np.diag(smoothing), bend) + ridge
         covariance = np.linalg.inv(information + penalty)
         before = offsets(coefficients)
-        step = covariance @ ((basis.T @ scores.T).T.ravel() - penalty @ before)
+        own = covariance.reshape(number, _SIZE, number, _SIZE)
+        # As in REML, S makes up for the spread that fitting M takes out of the residuals.
+        leverage = weights[1, 1] * np.sum(at_nodes @ own[1, :, 1] * at_nodes, axis=1)
+        lift = np.outer(np.arange(number) == 2, leverage @ at_nodes).ravel()
+        step = covariance @ ((basis.T @ scores.T).T.ravel() + lift - penalty @ before)
         for _ in range(25):
             trial = coefficients + step.reshape(number, _SIZE)
             found = _likelihood(log_value, shares, *_parameters(basis, trial))
-            gain = found[0] - likelihood - step @ penalty @ (before + step / 2)
+            gain = found[0] - likelihood + step @ (lift - penalty @ (before + step / 2))
             if gain >= 0:
                 coefficients, (likelihood, scores) = trial, found
                 break
             step /= 2
-        own = covariance.reshape(number, _SIZE, number, _SIZE)
-        smoothing = np.array(
-            [next_smoothing(smoothing[i], coefficients[i], own[i, :, i]) for i in range(number)]
+        smoothing = np.maximum(
+            [next_smoothing(smoothing[i], coefficients[i], own[i, :, i]) for i in range(number)],
+            _LEAST_SMOOTHING[:number],
         )
         # The step is under a thirtieth of a standard error.
         if converged := bool(step @ information @ step < 1e-3):
