@@ -69,6 +69,7 @@ def simulated_ct(
         random,
     )
     bone = _density(grid, np.vstack([vault, _base(landmarks, random)]))
+    flesh = np.maximum(_inside(grid, skin), ndimage.maximum_filter(bone > 0.3, 3))
     values = _AIR + (_TISSUE - _AIR) * flesh + (_BONE - _TISSUE) * np.minimum(bone, 1.1)
     values[:, -6:-3] = 250  # the table
     values = ndimage.gaussian_filter(values, 0.4) + random.normal(0, 8, size)
