@@ -10,6 +10,7 @@ import typer
 
 from . import engine
 from .engine.errors import AmbiguousInputError, InputError
+from .engine.kinds import KINDS
 
 if TYPE_CHECKING:
     from .engine.kinds.base import Outcome
@@ -29,6 +30,7 @@ Landmarks = Annotated[
     Path | None, typer.Option(help="A file of landmarks, in place of those found.")
 ]
 Centiles = Annotated[str, typer.Option("--reference", "-r", help="who, cdc, or a file.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Columns = Annotated[
     list[str] | None,
@@ -167,6 +169,95 @@ def project(
         choices=choices,
     )
     _deliver(outcome, output, as_json)
+
+
+@app.command()
+def fit(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help=", ".join(KINDS))],
+    cohort: Annotated[
+        Path, typer.Argument(metavar="COHORT", help="A table, or a folder of files.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The reference file to write.")],
+    method: Annotated[str | None, typer.Option(help="By default, the kind's best.")] = None,
+    value: Annotated[str | None, typer.Option(metavar="COLUMN", help="The measure to fit.")] = None,
+    title: Annotated[str, typer.Option(help="By default, the cohort file's name.")] = "",
+    keep_size: Annotated[
+        bool, typer.Option("--keep-size", help="Leave size in a shape model.")
+    ] = False,
+    simulated: Annotated[
+        bool, typer.Option("--simulated", help="Mark the cohort as simulated.")
+    ] = False,
+    exclude: Annotated[list[str] | None, typer.Option(help="An observation to leave out.")] = None,
+    scheduler: Scheduler = None,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    sheet: Sheet = None,
+    male_code: MaleCode = None,
+) -> None:
+    """Build a reference from a cohort."""
+    fitted = engine.fit(
+        kind,
+        cohort,
+        output,
+        method=method,
+        value=value,
+        title=title,
+        keep_size=keep_size,
+        simulated=simulated,
+        exclude=tuple(exclude or ()),
+        scheduler=scheduler,
+        progress=_progress,
+        choices=engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet),
+    )
+    _say(*(f"Left out, {one.name}: {one.problem}" for one in fitted.reviews if one.problem))
+    _say(
+        *(
+            f"Check {one.name}: {one.doubt}"
+            for one in fitted.reviews
+            if one.doubt and not one.problem
+        )
+    )
+    _say(*(f"Warning: {warning}" for warning in fitted.warnings))
+    print(*fitted.reference.validation.sentences, sep="\n")
+
+
+@app.command()
+def validate(
+    reference: Ref,
+    cohort: Annotated[
+        Path | None, typer.Argument(metavar="COHORT", help="By default, the fit's own.")
+    ] = None,
+    as_json: Json = False,
+    scheduler: Scheduler = None,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    sheet: Sheet = None,
+    male_code: MaleCode = None,
+) -> None:
+    """Report a reference's held-out accuracy and calibration."""
+    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
+    found = engine.validate(
+        reference, cohort, scheduler=scheduler, choices=choices, progress=_progress
+    )
+    print(json.dumps(found.data(), indent=1) if as_json else found)
+
+
+@app.command()
+def export(
+    reference: Ref, output: Annotated[Path, typer.Option("--output", "-o", help=".csv or .xlsx")]
+) -> None:
+    """Write a centile reference as an LMS table."""
+    from .engine.centiles.lms_tables import lms_table
+    from .engine.centiles.reference import CentileReference
+    from .engine.io.export import write_table
+    from .engine.kinds.library import open_reference
+
+    write_table(
+        lms_table(open_reference(reference).as_type(CentileReference, "It has no LMS table.")),
+        output,
+    )
 
 
 @app.command("import")

@@ -39,7 +39,7 @@ def sex_field(id: Any, value: str, **props: Any) -> Component:
     )
 
 
-def child_fields(case: Case, references: dict[str, str]) -> list[Component]:
+def child_fields(case: Case, references: dict[str, str], heads: dict[str, str]) -> list[Component]:
     def text(name: str, label: str, placeholder: str) -> Component:
         return _text(-1, name, getattr(case, name), label=label, placeholder=placeholder)
 
@@ -53,6 +53,13 @@ def child_fields(case: Case, references: dict[str, str]) -> list[Component]:
             data=entries(references),
             value=case.reference,
             allowDeselect=False,
+        ),
+        blocks.menu(
+            field_id(-1, "head"),
+            "Typical head",
+            heads,
+            case.head,
+            display="block" if len(heads) > 1 else "none",
         ),
         text("label", "Name or id", "optional"),
     ]

@@ -1,6 +1,5 @@
 """Pictures of a CT or an MRI: bare bone, slices and the flat map."""
 
-import base64
 import io
 
 import numpy as np
@@ -16,6 +15,7 @@ from . import palette
 from .blocks import Component, aside, card
 from .graph import Figure, dots, figure, graph
 from .head_scenes import LEVEL, bone_scale
+from .snapshot import data_address
 from .viewer import Layer, Morph, Scene
 
 _ESTIMATES = "Label borders are estimates. They do not show whether a suture is open."
@@ -64,7 +64,7 @@ def picture(pixels: Array, corner: Array, step: float) -> Figure:
 
     file = io.BytesIO()
     Image.fromarray(pixels.astype(np.uint8)).save(file, "png", compress_level=1)
-    source = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    source = data_address(file.getvalue())
     place = {"x0": float(corner[0]), "y0": float(corner[1]), "dx": step, "dy": step}
     return {"type": "image", "source": source, "hoverinfo": "none"} | place
 

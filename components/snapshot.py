@@ -1,5 +1,6 @@
 """A still picture of a scene, with no browser."""
 
+import base64
 import io
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..engine.arrays import Array
 from ..engine.geometry.frames import rotation_about
 from ..engine.geometry.mesh import Mesh, join, unit
 from ..engine.geometry.rays import RayCaster
+from . import palette
 from .viewer import Layer, Morph, Scene
 
 EYES = {
@@ -49,6 +51,30 @@ def snapshot(scene: Scene, view: str, *, step: int | None = None, size: int = 42
     file = io.BytesIO()
     Image.fromarray(pixels.reshape(size, size, 3)).save(file, "png", compress_level=1)
     return file.getvalue()
+
+
+def thumbnail(points: Array, faces: Array | None, size: int = 150) -> bytes:
+    """A PNG of a surface, or of points joined in their order."""
+    from PIL import Image, ImageDraw
+
+    if faces is not None:
+        return snapshot(Scene((Layer(Morph.still(points), faces),)), "oblique", size=size)
+    flat = points[np.isfinite(points).all(axis=1)]
+    flat = flat[:, np.sort(np.argsort(np.ptp(flat, axis=0))[-2:])] * [1, -1]
+    flat = (flat - (flat.min(axis=0) + flat.max(axis=0)) / 2) * 1.7 * size / np.ptp(
+        flat, axis=0
+    ).max() + size
+    picture, file = Image.new("RGB", (2 * size, 2 * size), "white"), io.BytesIO()
+    draw = ImageDraw.Draw(picture)
+    draw.line([tuple(point) for point in flat], palette.LINE, 2)
+    for index, point in enumerate(flat):
+        draw.circle(tuple(point), 5, palette.CHILD if index else palette.FLAG)
+    picture.save(file, "png")
+    return file.getvalue()
+
+
+def data_address(png: bytes) -> str:
+    return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
 def _at(morph: Morph, step: int) -> Array:

@@ -9,18 +9,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .centiles.columns import Choices as Choices
     from .errors import InputError as InputError
+    from .kinds.verbs import fit as fit
     from .kinds.verbs import measure as measure
     from .kinds.verbs import project as project
     from .kinds.verbs import reference as reference
     from .kinds.verbs import score as score
+    from .kinds.verbs import validate as validate
 
 _HOMES = {
     "Choices": "centiles.columns",
     "InputError": "errors",
+    "fit": "kinds.verbs",
     "measure": "kinds.verbs",
     "project": "kinds.verbs",
     "reference": "kinds.verbs",
     "score": "kinds.verbs",
+    "validate": "kinds.verbs",
 }
 __all__ = list(_HOMES)
 

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from .errors import InputError
+from .units import format_age
+
 Evidence = Literal["official", "published", "fitted", "modelled", "simulated"]
 
 
@@ -31,3 +34,7 @@ class Provenance:
     @property
     def spread_label(self) -> str:
         return "observed spread" if self.gives_centiles else "assumed spread"
+
+    def require_age(self, age: float, *, covered: bool) -> None:
+        if not covered:
+            raise InputError(f"“{self.title}” covers {self.ages}, and not {format_age(age)}.")

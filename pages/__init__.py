@@ -2,13 +2,14 @@
 
 import dash
 
-from . import child, cohort, norms, scan
+from . import build, child, cohort, norms, scan
 
 _PAGES = {
     "/": ("Child", child),
     "/scan": ("Scan", scan),
     "/cohort": ("Cohort", cohort),
     "/norms": ("Norms", norms),
+    "/build": ("Build", build),
 }
 
 

@@ -109,6 +109,19 @@ def _assess(record: Record) -> Assessment:
     return assess(case, references.named(case.reference if known else "who", CentileReference))
 
 
+def _head(case: Case) -> HeadReference:
+    return references.named(
+        case.head if case.head in references.offered(HeadReference) else "head", HeadReference
+    )
+
+
+def _menu(expected: type, chosen: str) -> dict[str, str]:
+    """A record from elsewhere keeps the name of its reference."""
+    offered = references.offered(expected)
+    missing = {chosen: f"Not on this server: {next(iter(offered.values()))} is used"}
+    return offered if chosen in offered else offered | missing
+
+
 @callback(
     Output("child-fields", "children"),
     Output("visit-rows", "children"),
@@ -157,9 +170,9 @@ def fill_form(
     elif clicked:
         case = Case() if clicked == "new-child" else CASES[clicked["sample-case"]]
     more = more or any(getattr(visit, name) for visit in case.visits for name in OPTIONAL)
-    options = {case.reference: "Not on this server: WHO is used"}
-    offered = references.offered(CentileReference)
-    fields = child_fields(case, offered if case.reference in offered else offered | options)
+    fields = child_fields(
+        case, _menu(CentileReference, case.reference), _menu(HeadReference, case.head)
+    )
     return (
         fields,
         visit_rows(case.visits),
@@ -220,7 +233,7 @@ def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
     caption = main.caption if assessment.sex is not None else f"Boys. {main.caption}"
     sources = [
         *(scores.sources or shown.sources[:1]),
-        *references.named("head", HeadReference).sources,
+        *_head(assessment.case).sources,
     ]
     return (
         errors,
@@ -245,7 +258,7 @@ def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
 )
 def show_head(record: Record, grow_held: bool, ghost: bool) -> tuple[Any, ...]:
     assessment = _assess(record)
-    head = references.named("head", HeadReference)
+    head = _head(assessment.case)
     if readings := [one for one in assessment.readings(head) if not one.why_no_norm]:
         last = readings[-1]
         scene = forecast_scene(
@@ -279,7 +292,7 @@ def save_case(_clicks: int, record: Record) -> None:
     prevent_initial_call=True,
 )
 def save_report(_clicks: int, record: Record, grow_held: bool) -> None:
-    head = references.named("head", HeadReference)
+    head = _head(_case(record))
     download(
         "report.pdf", partial(write_report, case_report(_assess(record), head, grow_held=grow_held))
     )

@@ -7,16 +7,12 @@ from dash import Input, Output, State, callback, html, no_update
 from ..components import blocks, norm_views
 from ..components.graph import graph
 from ..components.head_scenes import COLOURINGS, norms_scene
-from ..components.transfer import upload
+from ..components.importer import IMPORTED, importer
 from ..components.viewer import Scene, encode, scene_output, viewer
-from ..engine.centiles.measures import MEASURES
 from ..engine.centiles.reference import CentileReference
 from ..engine.cranium.reference import HeadReference
-from ..engine.errors import InputError
-from ..engine.kinds.library import open_reference
 from ..engine.store.cache import cached
 from ..server import references
-from ..server.transfers import uploaded
 
 # For each type of reference: the measures that it offers, and the view of one.
 _VIEWS: dict[type, tuple[Any, Any]] = {
@@ -31,22 +27,10 @@ def layout(**_query: str) -> blocks.Component:
         blocks.menu("norm-measure", "Measure", {}, w=260),
         blocks.choice("norm-sex", "Sex", {"0": "Boys", "1": "Girls"}, size="sm"),
     )
-    measures = {"": "as its values show"} | {
-        m: MEASURES[m].label for m in ("head", "length", "weight", "bmi")
-    }
-    steps = blocks.row(
-        blocks.menu("import-measure", "Measure of an LMS table", measures, size="xs"),
-        upload("import-upload", "Choose a file"),
-    )
-    hint = blocks.aside(
-        "A Calvaria reference file, or an LMS table (UK90, Fenton, a syndrome's chart) "
-        "with the columns sex, age, L, M and S."
-    )
-    importer = blocks.fold("Import your own reference", hint, steps, html.Div(id="import-result"))
     return blocks.page(
         "Norms",
         "What each reference expects, where it comes from, and what it cannot say.",
-        blocks.card(None, controls, importer),
+        blocks.card(None, controls, importer()),
         blocks.columns(
             blocks.card(
                 "Curves", graph("norm-chart", size="tall"), blocks.aside(id="norm-caption")
@@ -67,24 +51,14 @@ def layout(**_query: str) -> blocks.Component:
 
 
 @callback(
-    Output("import-result", "children"),
     Output("norm-reference", "data"),
     Output("norm-reference", "value"),
-    Input("import-upload", "data"),
-    State("import-measure", "value"),
+    Input(IMPORTED, "data"),
     prevent_initial_call=True,
 )
-def import_reference(upload_name: str, measure: str) -> tuple[Any, ...]:
-    try:
-        entry = open_reference(uploaded(upload_name), measure=measure or None)
-        name = references.library().add(entry)
-    except InputError as error:
-        return blocks.problem(str(error)), no_update, no_update
+def show_imported(name: str) -> tuple[Any, ...]:
     options = references.offered(tuple(_VIEWS))
-    done = (
-        f"“{entry.reference.title}” is now in the menus. {entry.reference.sources[0].definitions}"
-    )
-    return blocks.aside(done), blocks.entries(options), name if name in options else no_update
+    return blocks.entries(options), name if name in options else no_update
 
 
 def _head_name(name: str) -> str:

@@ -77,7 +77,7 @@ def outlook(
     """
     seen = _observations(head, sex, scores) if scores else {}
     observations = [one for some in seen.values() for one in some]
-    last_tape = _last_scored_tape(scores) if scores else None
+    last_tape = _last_scored_tape(scores) if scores and CIRCUMFERENCE in head.curves else None
     known = [one.age for one in observations] + ([] if last_tape is None else [last_tape])
     last = max(known, default=None)
     covariance = head.model.posterior(observations, ages)[1]
@@ -125,7 +125,7 @@ def _observations(head: HeadReference, sex: int, scores: Scores) -> dict[str, li
     values = visits.values | {name: scored.value for name, scored in scores.measures.items()}
     seen: dict[str, list[Observation]] = {}
     for name, (measure, within) in _FROM_VISITS.items():
-        for row in np.argsort(ages) if name in values else []:
+        for row in np.argsort(ages) if name in values and measure in head.curves else []:
             if np.isfinite(values[name][row]) and head.model.covers(ages[row]):
                 mean, gradient = head.curve(measure, sex, ages[row])
                 residual = np.array([values[name][row] - mean])

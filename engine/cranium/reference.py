@@ -7,18 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array
-from ..errors import InputError
 from ..geometry.mesh import Mesh, join
 from ..io.archive import read_archive, restore
 from ..provenance import Provenance
 from ..shapes.growth import GrowthModel
 from ..stats.interpolation import interpolate
-from ..units import format_age
+from ..stats.pca import principal_axes
+from ..validation import Validation
 from .bone import bone_measures
 from .skin import skin_measures
 
 BUILT_IN = Path(__file__).parent / "data" / "head.calvaria"
 
+_MEASURED_MODES = 48
 _ASYMMETRIES = ("cva_mm", "cvai_percent", "cvai_loveday_percent")
 
 
@@ -90,6 +91,7 @@ class HeadReference:
     model: GrowthModel
     anatomy: Anatomy
     curves: dict[str, MeasureCurve]
+    validation: Validation | None = None
 
     @property
     def title(self) -> str:
@@ -100,10 +102,7 @@ class HeadReference:
         return [self.provenance]
 
     def require_age(self, age: float) -> None:
-        if not self.model.covers(age):
-            raise InputError(
-                f"“{self.title}” covers {self.provenance.ages}, and not {format_age(age)}."
-            )
+        self.provenance.require_age(age, covered=self.model.covers(age))
 
     def curve(self, measure: str, sex: int, age: Array | float) -> tuple[Array, Array]:
         """The mean and the gradient of a measure. The gradient's length is its SD."""
@@ -147,18 +146,25 @@ def with_curves(
         return np.array([measures[name] for name in names])
 
     def slopes(sex: int, age: float) -> Array:
-        steps = np.eye(model.modes) / 2
-        return np.array([values(sex, age, step) - values(sex, age, -step) for step in steps])
+        # Latent values that move the shape alike share one measurement.
+        loadings = interpolate(age, model.ages, model.loadings[sex]).astype(float)
+        steps = principal_axes(loadings, count=_MEASURED_MODES)[1] / 2
+        return (
+            2
+            * steps.T
+            @ np.array([values(sex, age, step) - values(sex, age, -step) for step in steps])
+        )
 
     some = model.ages[np.unique(np.linspace(0, len(model.ages) - 1, knots).round().astype(int))]
-    mean = np.array([[values(sex, age) for age in model.ages] for sex in (0, 1)])
+    sexes = (0,) if np.array_equal(*model.mean) else (0, 1)
+    mean = np.array([[values(sex, age) for age in model.ages] for sex in sexes])[[0, -1]]
     gradient = np.array(
         [
             interpolate(model.ages, some, np.array([slopes(sex, age) for age in some]))
-            for sex in (0, 1)
+            for sex in sexes
         ],
         np.float32,
-    )
+    )[[0, -1]]
     curves = {name: MeasureCurve(mean[..., i], gradient[..., i]) for i, name in enumerate(names)}
     return HeadReference(provenance, model, anatomy, curves)
 

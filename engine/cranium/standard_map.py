@@ -17,6 +17,7 @@ REACH = 2.35
 SUBDIVISIONS = 18
 
 _AXIS = np.linspace(-REACH, REACH, SIZE)
+_PLACES = np.stack(np.meshgrid(_AXIS, _AXIS, indexing="ij"), -1).reshape(-1, 2)
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,10 @@ class StandardMap:
             [ndimage.map_coordinates(p, index, order=1, mode="nearest") for p in planes]
         )
 
+    def warped(self, image: Array, offsets: Array) -> Array:
+        """An image, pulled back by the offsets of `align_sutures`."""
+        return self.at(image, _PLACES + offsets.reshape(-1, 2)).reshape(SIZE, SIZE)
+
 
 def map_places(points: Array, mesh: Mesh, landmarks: dict[str, Array]) -> Array:
     """Where points of a calvaria lie on its map."""
@@ -50,9 +55,8 @@ def cast_map(
     mesh: Mesh, face_bones: Array, thickness: Array, landmarks: dict[str, Array]
 ) -> StandardMap:
     aligned = to_bone_frame(landmarks).mesh(mesh)
-    flat = np.stack(np.meshgrid(_AXIS, _AXIS, indexing="ij"), -1).reshape(-1, 2)
-    hits = RayCaster(aligned).outermost(_centre(aligned.vertices), from_flat(flat))
-    inside = (hits.found & (np.linalg.norm(flat, axis=1) < 3)).reshape(SIZE, SIZE)
+    hits = RayCaster(aligned).outermost(_centre(aligned.vertices), from_flat(_PLACES))
+    inside = (hits.found & (np.linalg.norm(_PLACES, axis=1) < 3)).reshape(SIZE, SIZE)
     nearest = tuple(
         ndimage.distance_transform_edt(~inside, return_distances=False, return_indices=True)
     )

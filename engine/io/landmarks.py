@@ -1,25 +1,285 @@
-"""Landmark files."""
+"""Landmark files: CSV, TPS, NTS, PTS and 3D Slicer's."""
 
+import csv
+import json
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError
+from .export import write_table
+from .files import MEGABYTE, atomic_write, check_file, read_text
 from .quantities import parse_amounts
-from .tables import read_table
+from .tables import SPREADSHEETS, read_table
+
+MAX_BYTES = 500 * MEGABYTE
+TABULAR = (".csv", ".tsv", ".txt", *SPREADSHEETS)
+FORMATS = (*TABULAR, ".tps", ".nts", ".pts", ".fcsv", ".json")
+
+_POINT_COLUMNS = ("name", "landmark", "label", "point", "lm")
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_LPS = np.array([-1.0, -1.0, 1.0])
 
 
-def read_named_points(path: Path) -> dict[str, Array]:
-    """A table with the columns name, x, y and z."""
-    table = read_table(path, lambda cell: cell.strip().lower() in ("name", "x", "y", "z") and cell)
-    table = table.rename(columns=str.lower)
-    if not {"name", "x", "y", "z"} <= set(table.columns):
-        raise InputError(f"“{path.name}” needs the columns name, x, y and z.")
-    points = np.column_stack([parse_amounts(table[axis], "number", None).values for axis in "xyz"])
-    if np.isnan(points).any():
-        raise InputError(f"“{path.name}” has a coordinate that is not a number.")
+@dataclass(frozen=True)
+class Landmarks:
+    """One specimen's ``(n, 2 or 3)`` points, NaN where missing. ``row`` holds its cells in a table.
+
+    Points that a file declares as LPS are turned to RAS, and ``lps`` says so.
+    """
+
+    points: Array
+    names: tuple[str, ...] = ()
+    label: str = ""
+    row: dict[str, str] = field(default_factory=dict)
+    lps: bool = False
+
+    def as_saved(self, points: Array) -> Array:
+        """Points in the frame that the file itself uses."""
+        return points * _LPS if self.lps else points
+
+
+def read_specimens(path: Path) -> list[Landmarks]:
+    """Every specimen in a file."""
+    check_file(path, limit=MAX_BYTES)
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise InputError(
+            f"“{path.name}” is not a landmark file: its name must end in {', '.join(FORMATS)}."
+        )
+    readers = {".tps": _tps, ".nts": _nts, ".pts": _pts, ".fcsv": _fcsv, ".json": _markups}
+    try:
+        found = _table(path) if suffix in TABULAR else readers[suffix](read_text(path))
+        if not found or any(
+            one.points.ndim != 2 or one.points.shape[1] not in (2, 3) or np.isinf(one.points).any()
+            for one in found
+        ):
+            raise ValueError("it holds no points in 2 or 3 dimensions")
+    except (
+        ValueError,
+        IndexError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        csv.Error,
+    ) as error:
+        raise InputError(f"“{path.name}” is not a readable landmark file: {error}") from None
+    return found
+
+
+def read_landmarks(path: Path) -> Landmarks:
+    first, *others = read_specimens(path)
+    if others:
+        raise InputError(f"“{path.name}” holds {len(others) + 1} specimens. Give a file of one.")
+    return first
+
+
+def read_named_points(path: Path, *, lps: bool = False) -> dict[str, Array]:
+    """In 3D, in the file's own frame. With ``lps``, Slicer's points come in LPS whatever it saved."""
+    found = read_landmarks(path)
+    if not found.names or found.points.shape[1] != 3 or np.isnan(found.points).any():
+        raise InputError(f"“{path.name}” needs a name, x, y and z for each landmark.")
+    declared = path.suffix.lower() in (".fcsv", ".json")
+    points = found.points * _LPS if lps and declared else found.as_saved(found.points)
     return {
         "_".join(name.lower().split()): point
-        for name, point in zip(table["name"], points, strict=True)
+        for name, point in zip(found.names, points, strict=True)
     }
+
+
+def write_landmarks(
+    points: Array, names: tuple[str, ...], path: Path, *, lps: bool = False, **columns: object
+) -> None:
+    """In the format that the name asks for. ``columns`` go into tables only."""
+    suffix, (count, dimensions) = path.suffix.lower(), points.shape
+    names = names or tuple(str(number + 1) for number in range(count))
+    if suffix in (".csv", ".xlsx"):
+        return write_table(
+            pd.DataFrame(
+                {"name": names, **dict(zip("xyz", points.T.round(5), strict=False)), **columns}
+            ),
+            path,
+        )
+    rows = [" ".join(f"{value:.8g}" for value in point) for point in points]
+    flat, system = np.pad(points, ((0, 0), (0, 3 - dimensions))), "LPS" if lps else "RAS"
+    marks = [
+        {"label": name, "position": point} for name, point in zip(names, flat.tolist(), strict=True)
+    ]
+    texts = {
+        ".tps": [f"LM{'3' * (dimensions == 3)}={count}", *rows, "ID=1"],
+        ".nts": [f"1 {count} {dimensions} 0 dim={dimensions}", *rows],
+        ".pts": [
+            "Version 1.0",
+            str(count),
+            *(f"S{number:03} {row}" for number, row in enumerate(rows)),
+        ],
+        ".fcsv": [
+            "# Markups fiducial file version = 5.0",
+            f"# CoordinateSystem = {system}",
+            "# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID",
+            *(
+                f"{i},{x},{y},{z},0,0,0,1,1,1,0,{name.replace(',', ' ')},,"
+                for i, (name, (x, y, z)) in enumerate(zip(names, flat, strict=True))
+            ),
+        ],
+        ".json": [
+            json.dumps(
+                {
+                    "@schema": _SCHEMA,
+                    "markups": [
+                        {"type": "Fiducial", "coordinateSystem": system, "controlPoints": marks}
+                    ],
+                }
+            )
+        ],
+    }
+    if suffix not in texts:
+        raise InputError(
+            f"Cannot write “{path.name}”: landmarks go in .csv, .xlsx, {', '.join(texts)}."
+        )
+    with atomic_write(path) as scratch:
+        scratch.write_text("\n".join(texts[suffix]) + "\n", "utf-8")
+    return None
+
+
+_SCHEMA = "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/markups-schema-v1.0.3.json#"
+
+
+def axis_named(header: str) -> str | None:
+    match = re.fullmatch(r"(?i)\s*([xyz])(?:[ _]*\(?(?:mm|px|pixels?)\)?)?\s*", header)
+    return match[1].lower() if match else None
+
+
+def _table(path: Path) -> list[Landmarks]:
+    """One row a point. Columns that repeat over runs of rows tell the specimens apart."""
+    table = read_table(path, axis_named)
+    axes = {axis_named(header): header for header in table.columns if axis_named(header)}
+    if not {"x", "y"} <= axes.keys():
+        raise ValueError("it needs the columns x and y, and z in 3D")
+    parsed = [parse_amounts(table[axes[axis]], "number", None) for axis in "xyz" if axis in axes]
+    for column in parsed:
+        if column.bad_rows.size:
+            raise ValueError(f"row {table.index[column.bad_rows[0]]}: {column.problems[0]}")
+    points = np.column_stack([column.values for column in parsed])
+    name = next(
+        (h for wanted in _POINT_COLUMNS for h in table.columns if h.lower() == wanted), None
+    )
+    others = table.drop(columns=[*axes.values(), *([name] if name else [])]).apply(
+        lambda cells: cells.str.strip()
+    )
+    if name and table[name].is_unique:
+        others = others.iloc[:, :0]
+    keys = [header for header in others.columns if 3 * others[header].nunique() <= len(table)]
+    groups = others.groupby(keys, sort=False).indices.values() if keys else [np.arange(len(table))]
+    found = []
+    for rows in sorted(groups, key=lambda rows: rows[0]):
+        cells = others[keys].iloc[rows[0]].to_dict()
+        names = tuple(table[name].iloc[rows].str.strip()) if name else ()
+        found.append(Landmarks(points[rows], names, " ".join(cells.values()), cells))
+    return found
+
+
+def _numbers(lines: list[str]) -> Array:
+    return np.array(
+        [
+            [np.nan if word == "NA" else float(word.replace(",", ".")) for word in line.split()]
+            for line in lines
+        ]
+    )
+
+
+def _tps(text: str) -> list[Landmarks]:
+    """The points of curves follow the landmarks. ``SCALE`` is applied."""
+    found: list[Landmarks] = []
+    for block in re.split(r"(?im)^(?=\s*LM3?\s*=)", text):
+        lines = [line.strip() for line in block.splitlines() if line.strip()]
+        if not lines or not re.match(r"(?i)LM3?\s*=", lines[0]):
+            continue
+        pairs = [[part.strip() for part in line.split("=", 1)] for line in lines if "=" in line]
+        tags = {key.upper(): value for key, value in pairs}
+        expected = sum(int(value) for key, value in pairs if key.upper() in ("LM", "LM3", "POINTS"))
+        points = _numbers([line for line in lines if "=" not in line])
+        if len(points) != expected:
+            raise ValueError(f"specimen {len(found) + 1} has {len(points)} points, not {expected}")
+        points[(points == -1).all(axis=1)] = np.nan  # tpsDig's mark for a missing landmark
+        label = tags.get("ID") or tags.get("IMAGE") or str(len(found) + 1)
+        found.append(
+            Landmarks(points * float(tags.get("SCALE", "1").replace(",", ".")), label=label)
+        )
+    return found
+
+
+def _nts(text: str) -> list[Landmarks]:
+    """NTSYS: a row is a landmark of one specimen, or else a whole specimen."""
+    header, *body = [
+        line for line in text.splitlines() if line.strip() and line.lstrip()[0] not in "\"'"
+    ]
+    _, rows, columns, flagged, *rest = header.split()
+    dimensions = int(match[1]) if (match := re.search(r"(?i)dim\s*=\s*(\d)", header)) else 0
+    (height, width), words = (
+        (int(n.rstrip("LlBb")) for n in (rows, columns)),
+        " ".join(body).split(),
+    )
+    skipped = height * (not rows.isdigit()) + width * (not columns.isdigit())
+    values = _numbers(words[skipped:]).reshape(height, width)
+    if flagged != "0":
+        values[values == float(rest[0])] = np.nan
+    if width <= 3:
+        return [Landmarks(values)]
+    labels = words[:height] if not rows.isdigit() else map(str, range(1, height + 1))
+    return [
+        Landmarks(row.reshape(-1, dimensions or 2), label=label)
+        for row, label in zip(values, labels, strict=True)
+    ]
+
+
+def _pts(text: str) -> list[Landmarks]:
+    """Landmark Editor's, with a name before each point, or the 2D kind between braces."""
+    rows = re.findall(
+        rf"(?m)^\s*([A-Za-z]\S*[ \t]+)?((?:{_NUMBER}[ \t]+){{1,2}}{_NUMBER})\s*$", text
+    )
+    stated = re.search(r"(?im)^\s*(?:n_points:\s*)?(\d+)\s*$", text)
+    if stated and int(stated[1]) != len(rows):
+        raise ValueError(f"it states {stated[1]} points and has {len(rows)}")
+    points = _numbers([numbers for _, numbers in rows])
+    return [
+        Landmarks(
+            np.where(points == 9999, np.nan, points),
+            tuple(name.strip() for name, _ in rows if name),
+        )
+    ]
+
+
+def _fcsv(text: str) -> list[Landmarks]:
+    """Old files give the coordinate system as 0 for RAS and 1 for LPS."""
+    system = re.search(r"(?i)CoordinateSystem\s*=\s*(\w+)", text)
+    rows = list(csv.reader(line for line in text.splitlines() if line.strip() and line[0] != "#"))
+    lps = bool(system and system[1].upper() in ("LPS", "1"))
+    points = np.array([row[1:4] for row in rows], float)
+    return [
+        Landmarks(
+            points * _LPS if lps else points,
+            tuple(row[11] for row in rows if len(row) > 11),
+            lps=lps,
+        )
+    ]
+
+
+def _markups(text: str) -> list[Landmarks]:
+    markup = json.loads(text)["markups"][0]
+    marks, lps = markup["controlPoints"], markup.get("coordinateSystem", "LPS").upper() == "LPS"
+    placed = [
+        m["position"] if m.get("positionStatus", "defined") == "defined" else [np.nan] * 3
+        for m in marks
+    ]
+    points = np.array(placed, float) * (0.001 if markup.get("coordinateUnits") == "um" else 1)
+    return [
+        Landmarks(
+            points * _LPS if lps else points, tuple(str(m.get("label", "")) for m in marks), lps=lps
+        )
+    ]

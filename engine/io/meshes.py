@@ -15,8 +15,11 @@ MAX_BYTES = 1500 * MEGABYTE
 MAX_TRIANGLES = 20_000_000
 
 
-def read_mesh(path: Path) -> Mesh:
-    """Every triangle in the file, in its own unit. No file that it refers to is opened."""
+def read_mesh(path: Path, *, merge: bool = False) -> Mesh:
+    """Every triangle in the file, in its own unit. No file that it refers to is opened.
+
+    With ``merge``, the corners that an STL file repeats become one vertex.
+    """
     import trimesh
 
     check_file(path, limit=MAX_BYTES)
@@ -25,7 +28,7 @@ def read_mesh(path: Path) -> Mesh:
     try:
         data = io.BytesIO(path.read_bytes())
         scene = trimesh.load_scene(
-            data, path.suffix[1:].lower(), process=False, skip_materials=True
+            data, path.suffix[1:].lower(), process=False, skip_materials=True, maintain_order=merge
         )
         placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
         parts = [
@@ -55,6 +58,9 @@ def read_mesh(path: Path) -> Mesh:
         mesh = mesh.part(mesh.faces_within(finite))[0]
     if not mesh.areas.any():
         raise InputError(f"“{path.name}” holds no surface with any area.")
+    if merge and path.suffix.lower() == ".stl":
+        _, first, index = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
+        mesh = Mesh(mesh.vertices[np.sort(first)], np.argsort(np.argsort(first))[index][mesh.faces])
     return mesh
 
 

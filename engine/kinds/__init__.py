@@ -1,9 +1,12 @@
 """The verbs of each kind of reference, from files to results."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from .base import Kind
+
+if TYPE_CHECKING:
+    from .base import Kind
 
 KINDS = {
     "centiles": "Centile curves of a measure",
@@ -12,7 +15,7 @@ KINDS = {
 """Each is a module here that defines ``KIND``."""
 
 
-def kind_named(name: str) -> Kind:
+def kind_named(name: str) -> "Kind":
     if name not in KINDS:
         raise InputError(f"“{name}” is not a kind of reference. The kinds: {', '.join(KINDS)}.")
     return import_module(f"{__name__}.{name}").KIND

@@ -1,12 +1,15 @@
 """What every kind of reference takes and gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..arrays import Array
 from ..centiles.columns import Choices
+from ..progress import Progress, silent
 from ..provenance import Provenance
+from ..validation import Validation
 
 
 class Reference(Protocol):
@@ -15,6 +18,9 @@ class Reference(Protocol):
 
     @property
     def sources(self) -> list[Provenance]: ...
+
+    @property
+    def validation(self) -> Validation | None: ...
 
 
 @dataclass(frozen=True)
@@ -41,9 +47,81 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Study:
+    """What `fit` and `validate` are told about a cohort.
+
+    ``exclude`` names observations to leave out. An upload is ``confined``: its table may name no
+    file outside its own folder. ``session`` keeps what is cached for one browser apart.
+    """
+
+    cohort: Path
+    title: str = ""
+    method: str | None = None
+    value: str | None = None
+    keep_size: bool = False
+    scheduler: str | None = None
+    choices: Choices = field(default_factory=Choices)
+    exclude: tuple[str, ...] = ()
+    simulated: bool = False
+    confined: bool = False
+    session: str = ""
+    progress: Progress = silent
+
+    def provenance(
+        self, sample_size: str, ages: str, definitions: str, limits: Iterable[str] = ()
+    ) -> Provenance:
+        return Provenance(
+            self.title or self.cohort.stem,
+            "simulated" if self.simulated else "fitted",
+            "Simulated subjects" if self.simulated else "The cohort of whoever fitted it",
+            sample_size,
+            ages,
+            definitions,
+            limits=tuple(limits),
+        )
+
+
+@dataclass(frozen=True)
+class Review:
+    """One observation of a cohort, for its owner to look at. It is no part of the reference.
+
+    ``name`` is what `Study.exclude` takes. ``points`` is ``(n, 2 or 3)``, and a surface if there
+    are ``faces``. ``problem`` says why it was left out, and ``doubt`` why it deserves a look.
+    """
+
+    name: str
+    points: Array | None = None
+    faces: Array | None = None
+    problem: str = ""
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A reference, with what its maker should be told."""
+
+    reference: Any
+    warnings: tuple[str, ...] = ()
+    reviews: tuple[Review, ...] = ()
+
+
+@dataclass(frozen=True)
 class Kind:
-    """A kind of reference: its type, and its verbs."""
+    """A kind of reference: its type and its verbs.
+
+    ``methods`` describes each, the default first. ``validate`` tests a reference on another
+    cohort. The fit's own validation is the reference's ``validation``. ``sample`` writes a
+    simulated cohort into a folder and returns the study of it. ``cohort`` says what a cohort
+    consists of, and ``options`` names the fields of `Study` that only this kind reads.
+    """
 
     name: str
     reference: Any
+    methods: dict[str, str]
+    fit: Callable[[Study], Fitted]
     project: Callable[[Any, Subject], Outcome]
+    validate: Callable[[Any, Study], Validation]
+    sample: Callable[[Path], Study]
+    cohort: str
+    options: tuple[str, ...] = ()
+    holds_individuals: bool = False

@@ -93,6 +93,7 @@ class Case:
     birth_date: str = ""
     gestation: str = ""
     reference: str = "who"
+    head: str = "head"
     treated: bool = False
     tape_error: float = CLINIC_TAPE_ERROR
     visits: tuple[Visit, ...] = (Visit(),)

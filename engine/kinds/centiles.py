@@ -74,4 +74,14 @@ def sample(folder: Path) -> Study:
     return Study(path, "Simulated clinic", value="head", simulated=True)
 
 
-KIND = Kind("centiles", CentileReference, METHODS, fit, project, validate, sample)
+KIND = Kind(
+    "centiles",
+    CentileReference,
+    METHODS,
+    fit,
+    project,
+    validate,
+    sample,
+    cohort="A table of visits with the sex, the age and the measure.",
+    options=("value",),
+)

@@ -18,14 +18,27 @@ from ..io.tables import TABLES
 from ..progress import Progress, silent, within
 from .base import Outcome, Subject
 from .cohorts import Member, read_cohort
-from .scans import Opened, open_scan, reading_data, reading_of, reading_row, reading_text, scans_in
+from .scans import (
+    Opened,
+    is_mesh,
+    open_scan,
+    reading_data,
+    reading_of,
+    reading_row,
+    reading_text,
+    scans_in,
+)
 
 
 def read_subject(
     subject: Subject, head: HeadReference, centiles: CentileReference, progress: Progress = silent
 ) -> tuple[Opened, Reading]:
     assert subject.file is not None
-    given = read_named_points(subject.landmarks) if subject.landmarks else None
+    given = (
+        read_named_points(subject.landmarks, lps=not is_mesh(subject.file))
+        if subject.landmarks
+        else None
+    )
     opened = open_scan(subject.file, given, progress)
     if unknown := sorted((given or {}).keys() - opened.scan.landmarks.keys()):
         raise InputError(

@@ -70,7 +70,7 @@ def open_scan(
     """``landmarks``, in the input's own frame, replace those that are found."""
     progress(0.05, "Reading the file")
     path = scans_in(path)[0]
-    if path.suffix.lower() in FORMATS:
+    if is_mesh(path):
         mesh = read_mesh(path)
         progress(0.5, "Finding and measuring the head")
         return Opened(measure_photo(mesh, landmarks), mesh)
@@ -79,6 +79,10 @@ def open_scan(
     return Opened(
         found.scan, found.skin, found.detail, slices_of(image.volume, found.scan, found.detail)
     )
+
+
+def is_mesh(path: Path) -> bool:
+    return path.suffix.lower() in FORMATS
 
 
 def scans_in(path: Path) -> list[Path]:

@@ -8,11 +8,13 @@ import pandas as pd
 from ..centiles.categories import parse_sex
 from ..centiles.columns import Choices
 from ..centiles.reference import CentileReference
+from ..errors import InputError
 from ..io.quantities import parse_age, parse_gestation
 from ..progress import Progress, silent
+from ..validation import Validation
 from . import centiles, kind_named
-from .base import Outcome, Subject
-from .library import open_reference
+from .base import Fitted, Outcome, Study, Subject
+from .library import Entry, open_reference
 
 
 def reference(name: str | Path) -> Any:
@@ -38,6 +40,35 @@ def project(reference: str | Path, subject: str | Path | None = None, **told: An
     """A subject against a reference. The options are those of `describe_subject`."""
     entry = open_reference(reference)
     return kind_named(entry.kind).project(entry.reference, describe_subject(subject, **told))
+
+
+def fit(kind: str, cohort: str | Path, output: str | Path | None = None, **told: Any) -> Fitted:
+    """Build a reference, and with ``output`` save it. The options are the fields of `Study`."""
+    verbs, study = kind_named(kind), Study(Path(cohort), **told)
+    if study.method not in (None, *verbs.methods):
+        raise InputError(
+            f"“{study.method}” is no method of {kind}. There are: {', '.join(verbs.methods)}."
+        )
+    if not study.cohort.exists():
+        raise InputError(f"There is no file “{cohort}”.")
+    if output is not None and not Path(output).resolve().parent.is_dir():
+        raise InputError(f"Cannot write “{output}”: its folder does not exist.")
+    fitted = verbs.fit(study)
+    if output is not None:
+        Entry(kind, fitted.reference).write(Path(output))
+    return fitted
+
+
+def validate(reference: str | Path, cohort: str | Path | None = None, **told: Any) -> Validation:
+    """On another cohort or, without one, the fit's own validation."""
+    entry = open_reference(reference)
+    if cohort is not None:
+        return kind_named(entry.kind).validate(entry.reference, Study(Path(cohort), **told))
+    if entry.reference.validation is None:
+        raise InputError(
+            f"“{entry.reference.title}” was not fitted here, so give a cohort to validate it on."
+        )
+    return entry.reference.validation
 
 
 def measure(

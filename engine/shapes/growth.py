@@ -5,8 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..errors import InputError
+from ..geometry.frames import align
+from ..provenance import Provenance
 from ..stats.gaussian import condition
 from ..stats.interpolation import interpolate
+from ..stats.pca import principal_axes
+from ..validation import Validation
 
 
 @dataclass(frozen=True)
@@ -92,3 +97,60 @@ class GrowthModel:
         cross = (self.correlation(ages, when) * design).mT
         mean, explained = condition(covariance + np.diag(noise**2), cross, residual)
         return mean, prior - explained
+
+
+@dataclass(frozen=True)
+class ShapeGrowth:
+    """A reference of the growth of any shape with corresponding points."""
+
+    provenance: Provenance
+    model: GrowthModel
+    names: tuple[str, ...] = ()
+    faces: Array | None = None
+    validation: Validation | None = None
+
+    @property
+    def title(self) -> str:
+        return self.provenance.title
+
+    @property
+    def sources(self) -> list[Provenance]:
+        return [self.provenance]
+
+    def forecast(
+        self, points: Array, sex: int | None, age: float, to_age: float
+    ) -> tuple[Array, Array | None]:
+        """The points at another age, in their own frame, and the SD of each coordinate if it has one."""
+        model = self.model
+        for one in (age, to_age):
+            self.provenance.require_age(one, covered=model.covers(one))
+        if sex is None and not np.array_equal(*model.mean):
+            raise InputError(f"“{self.title}” differs by sex. Give the subject's.")
+        if np.isnan(points).any():
+            raise InputError("A landmark is missing. A forecast needs them all.")
+        sex, mean = sex or 0, model.shape(sex or 0, age)
+        to_model = align(points, mean)
+        residual = model.basis.reshape(len(model.basis), -1) @ (to_model(points) - mean).ravel()
+        design = interpolate(age, model.ages, model.loadings[sex]).astype(float)
+        seen = Observation(age, design, residual, np.full(len(design), 1e-3 * np.abs(design).max()))
+        (latent,), (covariance,) = model.posterior([seen], np.array([to_age]))
+        later = model.shape(sex, to_age, latent)
+        later = to_model.inverse(later + self._remainder(to_model(points) - mean, sex, age, to_age))
+        if not model.clocks.any():
+            return later, None
+        moves = model.displacements(sex, to_age) @ to_model.rotation
+        return later, np.sqrt(
+            np.einsum("mpd,mpd->pd", np.tensordot(covariance, moves, 1), moves).clip(0)
+        )
+
+    def _remainder(self, departure: Array, sex: int, age: float, to_age: float) -> Array:
+        """The part of a departure that no mode describes, carried as the last mode is."""
+        model = self.model
+        start, end = (
+            model.displacements(sex, one).reshape(model.modes, -1) for one in (age, to_age)
+        )
+        axes = principal_axes(start)[1]
+        kept = model.correlation(np.array([age]), np.array([to_age]))[0, 0]
+        along, later = start @ axes[-1], end @ axes[-1]
+        rest = departure.ravel() - axes.T @ (axes @ departure.ravel())
+        return rest.reshape(departure.shape) * ((along * kept) @ later / (along @ along))

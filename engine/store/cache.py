@@ -56,6 +56,12 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def path_digest(path: Path) -> str:
+    """Of a file, or of the files in a folder. Their names play no part."""
+    files = [file for file in path.rglob("*") if file.is_file()] if path.is_dir() else [path]
+    return "".join(sorted(map(file_digest, files)))
+
+
 @cache
 def engine_version() -> str:
     """A hash of the package's code and data, so that no change to either meets a stale result."""
