@@ -52,3 +52,22 @@ def find_ball(
         centre, radius = fit_sphere(points[best])
         best = inliers(centre[None], np.array([radius]))[0]
     return centre, radius, best
+
+
+def fit_ellipsoid(points: Array) -> tuple[Array, Array]:
+    """The centre c and matrix A of ``(x - c) @ A @ (x - c) = 1``, by linear least squares.
+
+    Points whose best quadric is no ellipsoid get their best sphere.
+    """
+    middle = points.mean(axis=0)
+    centred, (i, j) = points - middle, np.triu_indices(3)
+    design = np.column_stack([centred[:, i] * centred[:, j], centred])
+    solution = np.linalg.lstsq(design, np.ones(len(points)))[0]
+    form = np.zeros((3, 3))
+    form[i, j] = solution[:6]
+    form = (form + form.T) / 2
+    if np.linalg.eigvalsh(form)[0] <= 0:
+        centre, radius = fit_sphere(points)
+        return centre, np.eye(3) / radius**2
+    shift = -np.linalg.solve(form, solution[6:]) / 2
+    return middle + shift, form / (1 + shift @ form @ shift)

@@ -64,8 +64,11 @@ def read_mesh(path: Path, *, merge: bool = False) -> Mesh:
     return mesh
 
 
-def write_mesh(mesh: Mesh, path: Path, **vertex_values: Any) -> None:
-    """In the format that the name asks for. Of these, PLY keeps the ``vertex_values``."""
+def write_mesh(mesh: Mesh, path: Path, note: str = "", /, **vertex_values: Any) -> None:
+    """In the format that the name asks for. Of these, PLY keeps the ``vertex_values``.
+
+    ``note`` goes in the file's header: one line of ASCII, of which STL keeps 80 characters.
+    """
     import trimesh
 
     if path.suffix.lower() not in FORMATS:
@@ -73,5 +76,18 @@ def write_mesh(mesh: Mesh, path: Path, **vertex_values: Any) -> None:
     surface = trimesh.Trimesh(
         mesh.vertices, mesh.faces, vertex_attributes=vertex_values, process=False
     )
+    if note:
+        surface.metadata["note"] = note
     with atomic_write(path) as scratch:
         surface.export(scratch)
+        if note:
+            scratch.write_bytes(_noted(scratch.read_bytes(), path.suffix.lower(), note.encode()))
+
+
+def _noted(data: bytes, suffix: str, note: bytes) -> bytes:
+    """GLB has its note already, from the mesh's metadata."""
+    if suffix == ".stl":
+        return note[:80].ljust(80) + data[80:]
+    if suffix == ".ply":
+        return data.replace(b"\nelement ", b"\ncomment " + note + b"\nelement ", 1)
+    return b"# " + note + b"\n" + data if suffix == ".obj" else data

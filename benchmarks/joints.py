@@ -1,0 +1,33 @@
+"""Building a model of the real femoral heads, its accuracy, and projecting one bone."""
+
+import os
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from calvaria.engine.kinds.verbs import validate
+
+from .harness import CALVARIA, DATA, process, report
+
+
+def femur_cohort(data: Path, table: Path) -> Path:
+    files = sorted((data / "bones" / "femora").glob("*.ply"))
+    rows = [f"{file.stem.split('_')[0]},{file.resolve()},{file.stem[-1]}" for file in files]
+    table.write_text("\n".join(["id,file,side", *rows]))
+    return table
+
+
+def run() -> None:
+    if not DATA.is_dir():
+        return print("joints: the real test data is absent")
+    with tempfile.TemporaryDirectory() as name, patch.dict(os.environ, CALVARIA_HOME=name):
+        table, model = femur_cohort(DATA, Path(name, "femora.csv")), Path(name, "femora.calvaria")
+        bone = DATA / "bones" / "femora" / "z001_Femur_R.ply"
+        for what, arguments in {
+            "Fit and validate a joint model of 35 femora": ("fit", "joint", table, "-o", model),
+            "Project one femur": ("project", model, bone, "--side", "R"),
+        }.items():
+            elapsed, peak = process(CALVARIA, *arguments)
+            report(what, elapsed, megabytes=peak)
+        print(validate(model), f"\n{model.stat().st_size / 1e6:.1f} MB")
+    return None
