@@ -144,6 +144,7 @@ def project(
     age: Age = None,
     sex: Sex = None,
     to_age: Age = None,
+    side: Annotated[str | None, typer.Option(help="Of a joint: left or right.")] = None,
     gestation: Gestation = None,
     landmarks: Landmarks = None,
     treated: Annotated[bool, typer.Option("--treated", help="After surgery or a helmet.")] = False,
@@ -165,6 +166,7 @@ def project(
         to_age=to_age,
         gestation=gestation,
         landmarks=landmarks,
+        side=side,
         treated=treated,
         choices=choices,
     )

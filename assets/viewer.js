@@ -10,7 +10,7 @@
   };
   const DISTANCE = 1.38;
   const decoded = new WeakMap();
-  const lastLabel = new Map();
+  const [lastLabel, lastView] = [new Map(), new Map()];
 
   const buffer = (text) => Uint8Array.from(atob(text), (c) => c.charCodeAt(0)).buffer;
   const context = () => window.dash_clientside.callback_context;
@@ -97,12 +97,12 @@
   }
 
   /* The live camera, as uirevision forgets it after a wheel zoom. */
-  function camera(name, view) {
+  function camera(name, view, first) {
     const live = !view && stage(name)?._fullLayout?.scene?._scene?.getCamera();
     if (live) return live;
     const { clientWidth, clientHeight } = document.querySelector(`[data-viewer="${name}"]`) ?? {};
     const narrow = Math.max(1, (1.15 * clientHeight) / clientWidth || 1);
-    const [x, y, z] = EYES[view ?? "Oblique"].map((part) => part * DISTANCE * narrow);
+    const [x, y, z] = EYES[view ?? first].map((part) => part * DISTANCE * narrow);
     return { eye: { x, y, z }, up: { x: 0, y: 0, z: 1 }, center: { x: 0, y: 0, z: 0 } };
   }
 
@@ -140,7 +140,7 @@
       return [Math.max(last, 1), scene.ticks, last === 0, same ? Math.min(step, last) : scene.start];
     },
 
-    draw(scene, step) {
+    draw(scene, step, weights) {
       const transparent = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" };
       const hidden = { visible: false, showspikes: false };
       if (!scene) return [{ data: [], layout: { ...transparent, xaxis: hidden, yaxis: hidden } }, "", ""];
@@ -148,8 +148,11 @@
       const pickable = document.querySelector(`[data-viewer="${name}"]`)?.dataset.pickable === "true";
       if (pickable) listenForPicks(name, scene.tilt);
       const { layers, centre, reach, marks } = decode(scene);
+      if (weights) layers[0].points.weights = [weights.slice(0, layers[0].points.weights[0].length)];
       const at = Math.min(step, scene.steps.length - 1);
       const axis = (i) => ({ ...hidden, range: [centre[i] - reach, centre[i] + reach] });
+      const turned = lastView.get(name) !== scene.view && scene.view;
+      lastView.set(name, scene.view);
       const clicked = context().triggered.some((input) => input.value) && context().triggered_id?.view;
       const layout = {
         ...transparent,
@@ -163,7 +166,7 @@
           aspectmode: "cube",
           dragmode: "turntable",
           hovermode: pickable || layers.some((layer) => layer.scale?.title || !layer.corners) ? "closest" : false,
-          camera: camera(name, clicked || undefined),
+          camera: camera(name, clicked || turned || undefined, scene.view),
         },
       };
       const data = [...layers.map((layer) => trace(layer, at, scene.tilt, pickable)), marks];

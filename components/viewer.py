@@ -79,6 +79,7 @@ class Scene:
     ticks: dict[int, str] = field(default_factory=dict)
     marks: dict[str, tuple[int, int, int]] = field(default_factory=lambda: HEAD_MARKS)
     tilt: float = 0.0
+    view: str = "Oblique"
 
 
 def part(name: str | Any, role: str) -> dict[str, Any]:
@@ -91,7 +92,10 @@ def scene_output(name: str) -> Output:
 
 
 def viewer(name: str, *, size: str = "large", pickable: bool = False) -> Component:
-    """With ``pickable``, a click on a surface puts its point in the store ``part(name, "pick")``."""
+    """With ``pickable``, a click on a surface puts its point in the store ``part(name, "pick")``.
+
+    Weights in the store ``part(name, "weights")`` replace those of the first layer.
+    """
     views = [button(view, {"viewer": name, "view": view}) for view in VIEWS]
     slider = dmc.Slider(
         id=part(name, "step"),
@@ -107,6 +111,7 @@ def viewer(name: str, *, size: str = "large", pickable: bool = False) -> Compone
         [
             dcc.Store(id=part(name, "scene")),
             dcc.Store(id=part(name, "pick")),
+            dcc.Store(id=part(name, "weights")),
             dcc.Interval(id=part(name, "clock"), interval=110, disabled=True),
             html.Div(
                 [
@@ -170,6 +175,7 @@ clientside_callback(
     Output(part(MATCH, "caption"), "children"),
     Input(part(MATCH, "scene"), "data"),
     Input(part(MATCH, "step"), "value"),
+    Input(part(MATCH, "weights"), "data"),
     Input({"viewer": MATCH, "view": ALL}, "n_clicks"),
 )
 clientside_callback(

@@ -2,13 +2,14 @@
 
 import dash
 
-from . import build, child, cohort, norms, scan
+from . import build, child, cohort, norms, scan, shapes
 
 _PAGES = {
     "/": ("Child", child),
     "/scan": ("Scan", scan),
     "/cohort": ("Cohort", cohort),
     "/norms": ("Norms", norms),
+    "/shapes": ("Shapes", shapes),
     "/build": ("Build", build),
 }
 

@@ -151,7 +151,11 @@ def start(
         name = None
     elif name is None:
         raise InputError("Upload a cohort first, or try the simulated one.")
-    told = {key: told[key] for key in ("method", "title", "value", "keep_size", "exclude")}
+    told = {
+        key: told[key]
+        for key in ("method", "title", "value", "keep_size", "exclude")
+        if key in told
+    }
     started = job.start_job(
         build, replacing=ticket, kind=kind, cohort=name and str(uploaded(name)), told=told
     )
@@ -169,8 +173,9 @@ def start(
     Output("build-page", "total"),
     Output("build-page", "value"),
     Input(job.part("build", "done"), "data"),
+    Input("build-results", "id"),
 )
-def show(done: Ticket) -> tuple[Any, ...]:
+def show(done: Ticket, _here: str) -> tuple[Any, ...]:
     if not done:
         return True, *[no_update] * 8
     entry, built = read_built(item(done["name"]))

@@ -37,8 +37,9 @@ def envelope(volume: Volume, *, ct: bool) -> Mesh:
     if not count:
         raise InputError("No head was found: the image holds nothing solid.")
     core = _grow(pieces == np.bincount(pieces.ravel())[1:].argmax() + 1, coarse, _THINNEST)
-    # The ears and the nose are thin too, but lie close to the body.
-    near = _grow(core, coarse, 12)
+    # The ears and the nose are thin too, but lie close to the body and are joined to it.
+    pieces = ndimage.label(joined & _grow(core, coarse, 12))[0]
+    near = _grow(pieces == np.bincount(pieces[core & joined]).argmax(), coarse, 1.5)
     field = np.where(near, np.clip(values, low, 2 * level - low), low)
     field[~_grow(~core, coarse, 1.5)] = 2 * level - low
     within = ~_grow(values < PADDING_BELOW, coarse, 3) if ct else None

@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -147,7 +147,10 @@ def write_landmarks(
     return None
 
 
-_SCHEMA = "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/markups-schema-v1.0.3.json#"
+_SCHEMA = (
+    ""
+    "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/markups-schema-v1.0.3.json#"
+)
 
 
 def axis_named(header: str) -> str | None:
@@ -194,8 +197,9 @@ def _numbers(lines: list[str]) -> Array:
 
 
 def _tps(text: str) -> list[Landmarks]:
-    """The points of curves follow the landmarks. ``SCALE`` is applied."""
+    """``SCALE`` is applied if every specimen has one. The points of curves are no landmarks, and are left out."""
     found: list[Landmarks] = []
+    scales = []
     for block in re.split(r"(?im)^(?=\s*LM3?\s*=)", text):
         lines = [line.strip() for line in block.splitlines() if line.strip()]
         if not lines or not re.match(r"(?i)LM3?\s*=", lines[0]):
@@ -206,12 +210,16 @@ def _tps(text: str) -> list[Landmarks]:
         points = _numbers([line for line in lines if "=" not in line])
         if len(points) != expected:
             raise ValueError(f"specimen {len(found) + 1} has {len(points)} points, not {expected}")
+        points = points[: int(pairs[0][1])]
         points[(points == -1).all(axis=1)] = np.nan  # tpsDig's mark for a missing landmark
         label = tags.get("ID") or tags.get("IMAGE") or str(len(found) + 1)
-        found.append(
-            Landmarks(points * float(tags.get("SCALE", "1").replace(",", ".")), label=label)
-        )
-    return found
+        found.append(Landmarks(points, label=label))
+        scales.append(float(tags.get("SCALE", "0").replace(",", ".")))
+    if not all(scales):
+        return found
+    return [
+        replace(one, points=one.points * scale) for one, scale in zip(found, scales, strict=True)
+    ]
 
 
 def _nts(text: str) -> list[Landmarks]:
@@ -258,7 +266,8 @@ def _pts(text: str) -> list[Landmarks]:
 def _fcsv(text: str) -> list[Landmarks]:
     """Old files give the coordinate system as 0 for RAS and 1 for LPS."""
     system = re.search(r"(?i)CoordinateSystem\s*=\s*(\w+)", text)
-    rows = list(csv.reader(line for line in text.splitlines() if line.strip() and line[0] != "#"))
+    lines = text.replace("\r", "").split("\n")  # Slicer has saved carriage returns within rows
+    rows = list(csv.reader(line for line in lines if line.strip() and line[0] != "#"))
     lps = bool(system and system[1].upper() in ("LPS", "1"))
     points = np.array([row[1:4] for row in rows], float)
     return [

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 KINDS = {
     "centiles": "Centile curves of a measure",
     "growth": "A growth model of a shape",
+    "shape": "A shape model of any anatomy",
+    "joint": "A model of a joint's head",
 }
 """Each is a module here that defines ``KIND``."""
 

@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..centiles.columns import Choices
 from ..progress import Progress, silent
 from ..provenance import Provenance
-from ..validation import Validation
+from ..validation import Table, Validation
 
 
 class Reference(Protocol):
@@ -34,6 +34,7 @@ class Subject:
     gestation: float = float("nan")
     treated: bool = False
     landmarks: Path | None = None
+    side: str | None = None
     choices: Choices = field(default_factory=Choices)
 
 
@@ -44,6 +45,44 @@ class Outcome:
     data: dict[str, Any]
     text: str
     write: Callable[[Path], None]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A surface or, without ``faces``, points. ``values`` colour its vertices, in ``unit``."""
+
+    points: Array
+    faces: Array | None = None
+    values: Array | None = None
+    unit: str = ""
+    translucent: bool = False
+
+
+@dataclass(frozen=True)
+class Shown(Outcome):
+    """An outcome that the Shapes page can show. Each of ``views`` is a few pictures in one frame.
+
+    ``suffixes`` are the formats that ``write`` suits, and ``scores`` the subject's modes in SDs.
+    """
+
+    sentences: list[str]
+    tables: list[Table]
+    views: dict[str, list[Picture]]
+    suffixes: tuple[str, ...]
+    scores: Array | None = None
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A model for the Shapes page: ``mean`` is ``(n, d)`` and ``modes`` ``(M, n, d)``, at one SD each.
+
+    ``shares`` is each mode's share of the variance.
+    """
+
+    mean: Array
+    modes: Array
+    shares: Array
+    faces: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -87,6 +126,7 @@ class Review:
 
     ``name`` is what `Study.exclude` takes. ``points`` is ``(n, 2 or 3)``, and a surface if there
     are ``faces``. ``problem`` says why it was left out, and ``doubt`` why it deserves a look.
+    ``scores`` are its modes in SDs.
     """
 
     name: str
@@ -94,6 +134,7 @@ class Review:
     faces: Array | None = None
     problem: str = ""
     doubt: str = ""
+    scores: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -125,3 +166,4 @@ class Kind:
     cohort: str
     options: tuple[str, ...] = ()
     holds_individuals: bool = False
+    exhibit: Callable[[Any], Exhibit] | None = None

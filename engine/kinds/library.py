@@ -92,13 +92,14 @@ class Library:
         return name
 
     def get(self, name: str) -> Entry:
-        """A name is never taken as a path."""
-        if name in BUILT_IN:
-            return open_reference(name)
+        return open_reference(name) if name in BUILT_IN else _saved(self.path(name))
+
+    def path(self, name: str) -> Path:
+        """The file of a saved reference. A name is never itself taken as a path."""
         path = self.folder / f"{name}.calvaria"
         if not re.fullmatch(r"[a-z]+-[0-9a-f]{16}", name or "") or not path.is_file():
             raise InputError("That reference is not on this server. Choose another.")
-        return _saved(path)
+        return path
 
     def entries(self, *kinds: str) -> dict[str, Entry]:
         """Those of the given kinds that open, the oldest first."""

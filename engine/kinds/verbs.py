@@ -99,6 +99,7 @@ def describe_subject(
     gestation: str | None = None,
     treated: bool = False,
     landmarks: str | Path | None = None,
+    side: str | None = None,
     choices: Choices | None = None,
 ) -> Subject:
     """Ages are written ``14d``, ``6w``, ``6mo`` or ``1.5y``, and a gestation ``32+4``."""
@@ -110,5 +111,6 @@ def describe_subject(
         gestation=float("nan") if gestation is None else parse_gestation(gestation),
         treated=treated,
         landmarks=None if landmarks is None else Path(landmarks),
+        side=side,
         choices=choices or Choices(),
     )

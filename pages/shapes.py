@@ -1,0 +1,309 @@
+"""Shapes: a model's modes, its cohort, and a new subject against it."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, html, no_update
+from dash.exceptions import PreventUpdate
+
+from ..components import blocks, job, shape_views, viewer
+from ..components.graph import graph
+from ..components.transfer import download, upload
+from ..engine.errors import InputError
+from ..engine.kinds import kind_named
+from ..engine.kinds.base import Picture, Review
+from ..engine.kinds.build_jobs import build, read_built
+from ..engine.kinds.library import Entry
+from ..engine.kinds.projection_jobs import project_upload, read_projected
+from ..server import references
+from ..server.sessions import item
+from ..server.transfers import uploaded
+
+Ticket = dict[str, Any] | None
+
+_KINDS = {"shape": "Kneecaps", "joint": "Humeral heads"}
+"""Those that this page shows, and the name of each one's simulated sample."""
+_JUST_BUILT = "built"
+_TOLD = {"side": ("Side", "left or right")}
+
+
+def layout(**_query: str) -> blocks.Component:
+    ticks = [{"value": sd, "label": f"{sd:+d}" if sd else "0"} for sd in (-3, 0, 3)]
+    sliders = [
+        html.Div(
+            [
+                blocks.aside(f"Mode {mode + 1} (SD)"),
+                dmc.Slider(
+                    id={"shape-mode": mode},
+                    min=-3,
+                    max=3,
+                    step=0.1,
+                    value=0,
+                    marks=ticks,
+                    updatemode="drag",
+                    thumbLabel=f"Mode {mode + 1}",
+                    mb=18,
+                ),
+            ],
+            id={"shape-mode-row": mode},
+        )
+        for mode in range(shape_views.SLIDERS)
+    ]
+    start = blocks.card(
+        "The model",
+        blocks.row(
+            blocks.menu(
+                "shape-reference", "Reference", {}, w=320, placeholder="Build one, or try a sample"
+            )
+        ),
+        job.job_panel("build"),
+        html.Div(id="shape-answer", role="status"),
+        actions=[
+            blocks.aside("Simulated:"),
+            *(blocks.button(name, {"sample-shape": kind}) for kind, name in _KINDS.items()),
+        ],
+    )
+    modes = blocks.columns(
+        blocks.card("Modes", viewer.viewer("modes"), html.Div(sliders, className="readings")),
+        html.Div(
+            [
+                blocks.card("Variance of each mode", graph("shape-scree", size="small")),
+                blocks.card(
+                    "Scores",
+                    graph("shape-scores", size="small"),
+                    blocks.aside(
+                        "Click a subject to see it. A saved reference holds no "
+                        "individuals, so only one just built shows its cohort."
+                    ),
+                ),
+            ],
+            className="stack",
+        ),
+        kind="wide-narrow",
+    )
+    subject = blocks.columns(
+        blocks.card(
+            "The subject",
+            viewer.viewer("subject"),
+            actions=[blocks.menu("subject-view", None, {}, size="xs", **{"aria-label": "Show"})],
+        ),
+        blocks.card(
+            "A new subject",
+            blocks.row(
+                *(
+                    dmc.TextInput(
+                        id=f"subject-{name}", label=label, placeholder=hint, size="xs", w=130
+                    )
+                    for name, (label, hint) in _TOLD.items()
+                )
+            ),
+            upload(
+                "subject-upload",
+                "Drop a subject here, or choose its file",
+                "Landmarks, a mesh or a volume. Fill in the fields first.",
+                many=True,
+            ),
+            job.job_panel("subject"),
+            html.Div(id="subject-answer", className="stack fold-body", role="status"),
+            actions=[blocks.button("Try a simulated subject", "subject-sample")],
+        ),
+        kind="wide-narrow",
+    )
+    results = [
+        html.Div(modes, id="shape-modes"),
+        subject,
+        blocks.card("Sources", html.Div(id="shape-sources")),
+    ]
+    return blocks.page(
+        "Shapes",
+        "How a shape varies, and where a new subject stands.",
+        start,
+        html.Div(results, id="shape-results", className="stack", hidden=True),
+    )
+
+
+def _open(name: str, built: Ticket) -> tuple[Entry, tuple[Review, ...], Path]:
+    """A reference with its cohort, if this session has it, and its file."""
+    if name == _JUST_BUILT and built:
+        entry, kept = read_built(item(built["name"]))
+        return entry, kept.reviews, item(built["name"]) / "reference"
+    library = references.library()
+    return library.get(name), (), library.path(name)
+
+
+@callback(
+    Output(job.part("build", "ticket"), "data", allow_duplicate=True),
+    Input({"sample-shape": ALL}, "n_clicks"),
+    prevent_initial_call=True,
+)
+def build_sample(clicks: list[Any]) -> Ticket:
+    if not any(clicks):
+        raise PreventUpdate
+    kind, told = ctx.triggered_id["sample-shape"], {"title": "", "exclude": []}
+    return job.start_job(build, kind=kind, cohort=None, told=told) | {
+        "kind": kind,
+        "upload": None,
+        "told": told,
+    }
+
+
+@callback(
+    Output("shape-reference", "data"),
+    Output("shape-reference", "value"),
+    Input(job.part("build", "done"), "data"),
+    Input("shape-results", "id"),
+)
+def list_references(built: Ticket, _here: str) -> tuple[Any, Any]:
+    options = references.offered(object, *_KINDS)
+    if built and built["kind"] in _KINDS:
+        options = {
+            _JUST_BUILT: f"{_open(_JUST_BUILT, built)[0].reference.title} (just built)"
+        } | options
+    return blocks.entries(options), next(iter(options), None)
+
+
+@callback(
+    Output("shape-results", "hidden"),
+    Output("shape-answer", "children"),
+    Output("shape-sources", "children"),
+    Output("subject-sample", "display"),
+    Output("shape-modes", "hidden"),
+    viewer.scene_output("modes"),
+    Output("shape-scree", "figure"),
+    Output({"shape-mode-row": ALL}, "hidden"),
+    Input("shape-reference", "value"),
+    State(job.part("build", "done"), "data"),
+)
+def show_model(name: str | None, built: Ticket) -> tuple[Any, ...]:
+    no_modes = True, no_update, no_update, [no_update] * shape_views.SLIDERS
+    if not name:
+        return (
+            True,
+            blocks.answer([], "Try a simulated sample, or make a model on Build."),
+            None,
+            no_update,
+            *no_modes,
+        )
+    entry, _, path = _open(name, built)
+    reference, exhibit = entry.reference, kind_named(entry.kind).exhibit
+    sentences = [
+        *(reference.validation.sentences if reference.validation else []),
+        f"{reference.sources[0].label}.",
+    ]
+    has_sample = any(path.parent.glob("sample/subject.*"))
+    common = (
+        False,
+        blocks.answer(sentences),
+        blocks.source_details(reference.sources),
+        "block" if has_sample else "none",
+    )
+    if exhibit is None:
+        return *common, *no_modes
+    shown = exhibit(reference)
+    unused = [mode >= len(shown.modes) for mode in range(shape_views.SLIDERS)]
+    return (
+        *common,
+        False,
+        viewer.encode(shape_views.modes_scene(shown)),
+        shape_views.scree_figure(shown.shares),
+        unused,
+    )
+
+
+clientside_callback(
+    "values => [1, ...values]",
+    Output(viewer.part("modes", "weights"), "data"),
+    Input({"shape-mode": ALL}, "value"),
+)
+
+
+@callback(
+    Output(job.part("subject", "ticket"), "data"),
+    Input("subject-upload", "data"),
+    Input("subject-sample", "n_clicks"),
+    State("shape-reference", "value"),
+    State(job.part("build", "done"), "data"),
+    State(job.part("subject", "ticket"), "data"),
+    *(State(f"subject-{name}", "value") for name in _TOLD),
+    prevent_initial_call=True,
+)
+def start_subject(
+    upload_name: str, _sample: Any, name: str, built: Ticket, ticket: Ticket, *typed: str
+) -> Ticket:
+    path = _open(name, built)[2]
+    told = {key: text for key, text in zip(_TOLD, typed, strict=True) if text}
+    if ctx.triggered_id == "subject-sample":
+        subject, told = next(path.parent.glob("sample/subject.*")), {"side": "right"}
+    else:
+        subject = uploaded(upload_name)
+    started = job.start_job(
+        project_upload, replacing=ticket, reference=str(path), subject=str(subject), told=told
+    )
+    return started | {"reference": [name, built and built["name"]]}
+
+
+@callback(
+    viewer.scene_output("subject"),
+    Output("subject-view", "data"),
+    Output("subject-view", "value"),
+    Output("subject-answer", "children"),
+    Output("shape-scores", "figure"),
+    Input(job.part("subject", "done"), "data"),
+    Input("subject-view", "value"),
+    Input("shape-scores", "clickData"),
+    Input("shape-reference", "value"),
+    State(job.part("build", "done"), "data"),
+)
+def show_subject(
+    done: Ticket, view: str | None, clicked: Any, name: str | None, built: Ticket
+) -> tuple[Any, ...]:
+    if not name:
+        raise PreventUpdate
+    reviews = _open(name, built)[1]
+    index = (
+        clicked["points"][0].get("customdata")
+        if clicked and ctx.triggered_id == "shape-scores"
+        else None
+    )
+    if index is not None and (points := reviews[index].points) is not None:
+        scene = shape_views.pictures_scene(
+            [Picture(points, reviews[index].faces)],
+            f"{reviews[index].name}. {reviews[index].doubt}",
+        )
+        return viewer.encode(scene), no_update, None, no_update, no_update
+    if not done or done["reference"] != [name, built and built["name"]]:
+        return None, [], None, None, shape_views.scores_figure(reviews, None)
+    found = read_projected(item(done["name"]))
+    view = view if view in found.views else next(iter(found.views))
+    answer = [
+        *blocks.answer(found.sentences),
+        blocks.row(
+            *(
+                blocks.button(f"Download {suffix[1:].upper()}", {"subject-download": suffix})
+                for suffix in found.suffixes
+            )
+        ),
+        *(
+            blocks.fold(table.title, blocks.table(table.head, table.text_rows(), table.title))
+            for table in found.tables
+        ),
+    ]
+    scene = viewer.encode(shape_views.pictures_scene(found.views[str(view)], f"{view}."))
+    return scene, list(found.views), view, answer, shape_views.scores_figure(reviews, found.scores)
+
+
+@callback(
+    Input({"subject-download": ALL}, "n_clicks"),
+    State(job.part("subject", "done"), "data", allow_optional=True),
+    prevent_initial_call=True,
+)
+def download_result(clicks: list[Any], done: Ticket) -> None:
+    if not done or not any(clicks):
+        raise PreventUpdate
+    folder, suffix = item(done["name"]), ctx.triggered_id["subject-download"]
+    if suffix not in read_projected(folder).suffixes:
+        raise InputError("There is no such result.")
+    download(f"result{suffix}", partial(shutil.copyfile, folder / f"result{suffix}"))
