@@ -197,7 +197,7 @@ def _numbers(lines: list[str]) -> Array:
 
 
 def _tps(text: str) -> list[Landmarks]:
-    """``SCALE`` is applied if every specimen has one. The points of curves are no landmarks, and are left out."""
+    """``SCALE`` is applied if every specimen has one. The points of curves are left out."""
     found: list[Landmarks] = []
     scales = []
     for block in re.split(r"(?im)^(?=\s*LM3?\s*=)", text):
