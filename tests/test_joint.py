@@ -138,3 +138,11 @@ def test_real_femoral_heads(data, tmp_path):
     assert (figures["heads"], figures["subjects"]) == (35, 19)
     assert figures["dice"]["model"] > 0.95
     assert figures["restoration_gain_over_ellipsoid_mm"][0] > 0
+
+
+def test_a_written_head_can_be_projected_again(built, tmp_path):
+    first = KIND.project(built[1].reference, Subject(built[0] / "humerus-0.ply", side="R"))
+    first.write(path := tmp_path / "head.stl")
+    again = KIND.project(built[1].reference, Subject(path, side="R")).data
+    assert again["measures"] == pytest.approx(first.data["measures"], abs=1.5)
+    assert "too little shaft" in again["warnings"][0]

@@ -13,7 +13,7 @@ from ..geometry.mesh import Mesh
 from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_surface
 from .dome import SHELLS, mirrored, points_of, rays
-from .neck import head_ball, neck_points
+from .neck import flat_base, head_ball, neck_points
 
 _LIFT = np.array([0, 0, 0.02])
 """Rays start just above the plane, to clear the base of a head that is already cut."""
@@ -68,7 +68,8 @@ def choose_bone(bones: list[Mesh], neck: Array | None, name: str) -> tuple[Mesh,
             "or give neck points as landmarks."
         )
     ball, bone = max(balls, key=lambda pair: pair[0].cover)
-    return bone, neck_points(bone, ball)
+    base = flat_base(bone)
+    return bone, neck_points(bone, ball) if base is None else base
 
 
 def cut_head(bone: Mesh, neck: Array, name: str, *, left: bool, automatic: bool) -> Head:

@@ -50,6 +50,19 @@ def head_ball(bone: Mesh) -> Ball | None:
     return max(likely, key=lambda ball: min(ball.cover, 0.6) * ball.radius, default=None)
 
 
+def flat_base(bone: Mesh) -> Array | None:
+    """The vertices ``(n, 3)`` of the base of a head that is already cut, if this is one."""
+    total = np.cumsum(bone.areas)
+    tried = np.searchsorted(total, np.linspace(0.02, 0.98, 25) * total[-1])
+    normals = unit(bone.area_vectors)
+    level = np.abs(normals[tried] @ normals.T) > 0.9999
+    base = level[np.argmax(level @ bone.areas)]
+    if bone.areas[base].sum() < 0.15 * total[-1]:
+        return None
+    points = bone.part(base)[0].vertices
+    return points if np.ptp(points @ normals[base][0]) < 0.1 else None
+
+
 def neck_points(bone: Mesh, ball: Ball) -> Array:
     """Points ``(n, 3)`` round the head, where the bone leaves its sphere."""
     caster, centre, radius = RayCaster(bone), ball.centre, ball.radius
