@@ -144,6 +144,9 @@ def project(
     age: Age = None,
     sex: Sex = None,
     to_age: Age = None,
+    circumference: Annotated[
+        str | None, typer.Option(help="Of a skull's head, such as 56cm.")
+    ] = None,
     side: Annotated[str | None, typer.Option(help="Of a joint: left or right.")] = None,
     gestation: Gestation = None,
     landmarks: Landmarks = None,
@@ -167,6 +170,7 @@ def project(
         gestation=gestation,
         landmarks=landmarks,
         side=side,
+        circumference=circumference,
         treated=treated,
         choices=choices,
     )

@@ -6,7 +6,7 @@ uv run --group benchmark python -m benchmarks [NAME ...]
 import sys
 from importlib import import_module
 
-NAMES = ("scoring", "scans", "centile_fit", "fitting", "shapes", "joints", "browser")
+NAMES = ("scoring", "scans", "centile_fit", "fitting", "shapes", "joints", "currents", "browser")
 
 for name in sys.argv[1:] or NAMES:
     import_module(f"benchmarks.{name}").run()

@@ -60,7 +60,7 @@ def ghost_layers(head: HeadReference, child: Array, average: Array, *, larger: b
     if not larger:
         return [_skin_layer(head, frames, faces), vault]
     top, top_faces = _cut(frames, faces, above=True)
-    shell = Layer(Morph.of(top), top_faces, palette.SKIN_TONE, 0.3)
+    shell = Layer(Morph.of(top), top_faces, palette.SKIN_TONE, 0.55)
     return [_skin_layer(head, *_cut(frames, faces, above=False)), vault, shell]
 
 

@@ -24,10 +24,15 @@ from ..server.transfers import uploaded
 
 Ticket = dict[str, Any] | None
 
-_KINDS = {"shape": "Kneecaps", "joint": "Humeral heads"}
+_KINDS = {"shape": "Kneecaps", "joint": "Humeral heads", "tissue": "Scalps"}
 """Those that this page shows, and the name of each one's simulated sample."""
 _JUST_BUILT = "built"
-_TOLD = {"side": ("Side", "left or right")}
+_TOLD = {
+    "side": ("Side", "left or right"),
+    "sex": ("Sex", "M or F"),
+    "age": ("Age", "35y"),
+    "circumference": ("Head (cm)", ""),
+}
 
 
 def layout(**_query: str) -> blocks.Component:

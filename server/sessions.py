@@ -13,10 +13,7 @@ from pathlib import Path
 import flask
 
 from ..engine.errors import InputError
-from ..engine.store.home import sessions_folder
-
-LIFETIME = 4 * 3600
-"""Seconds after a session's last request."""
+from ..engine.store.home import SESSION_LIFETIME, sessions_folder
 
 _COOKIE = "calvaria_session"
 _TOKEN = re.compile(r"[0-9a-f]{32}")
@@ -60,7 +57,7 @@ def remember_session(response: flask.Response) -> flask.Response:
     return response
 
 
-def sweep(lifetime: float = LIFETIME) -> None:
+def sweep(lifetime: float = SESSION_LIFETIME) -> None:
     """Delete the sessions that have expired."""
     with suppress(OSError):
         for folder in sessions_folder().iterdir():

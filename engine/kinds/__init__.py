@@ -13,6 +13,7 @@ KINDS = {
     "growth": "A growth model of a shape",
     "shape": "A shape model of any anatomy",
     "joint": "A model of a joint's head",
+    "tissue": "Skin from skull",
 }
 """Each is a module here that defines ``KIND``."""
 

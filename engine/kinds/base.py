@@ -35,6 +35,7 @@ class Subject:
     treated: bool = False
     landmarks: Path | None = None
     side: str | None = None
+    circumference: float | None = None
     choices: Choices = field(default_factory=Choices)
 
 

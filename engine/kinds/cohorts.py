@@ -99,3 +99,10 @@ def _locate(folder: Path, name: str, confined: bool) -> Path | None:
             if (not confined or path.resolve().is_relative_to(folder.resolve())) and path.exists():
                 return path
     return None
+
+
+def is_left(side: str | None, name: str) -> bool:
+    word = (side or "").strip().lower()
+    if word not in ("l", "left", "r", "right", ""):
+        raise InputError(f"The side of “{name}” is “{side}”. Write L, R, left or right.")
+    return word.startswith("l")

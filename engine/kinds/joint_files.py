@@ -13,21 +13,14 @@ from ..io.landmarks import read_landmarks
 from ..joints.bones import mesh_bones, volume_bones
 from ..joints.head import Head, choose_bone, cut_head, neck_plane
 from ..stats.threads import on_one_core
-from ..store.cache import cached, path_digest
+from ..store.cache import cached, lifetime, path_digest
 from ..store.parallel import each
 from .base import Review, Study
-from .cohorts import Member
+from .cohorts import Member, is_left
 from .scans import is_mesh
 from .specimens import members_of, usable
 
 NO_SIDE = "No side was given, so it is taken as a right side."
-_SESSION_SECONDS = 4 * 3600
-
-
-def is_left(side: str, name: str) -> bool:
-    if side.strip().lower() not in ("l", "left", "r", "right", ""):
-        raise InputError(f"The side of “{name}” is “{side}”. Write L, R, left or right.")
-    return side.strip().lower().startswith("l")
 
 
 @on_one_core
@@ -61,7 +54,7 @@ def _read_member(member: Member, session: str) -> tuple[Member, Head]:
         Head,
         ["joint", session, *files, member.side],
         lambda: read_head(member.file, member.landmarks, member.side)[0],
-        expire=_SESSION_SECONDS if session else None,
+        expire=lifetime(session),
     )
     if (missing := np.isnan(head.radii).mean()) > 0.05:
         raise InputError(f"“{member.name}” lacks {missing:.0%} of its head's surface.")

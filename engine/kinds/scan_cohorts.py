@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 from ..cranium.scan import Scan
 from ..io.landmarks import read_named_points
-from ..store.cache import cached, path_digest
+from ..store.cache import cached, lifetime, path_digest
 from ..store.parallel import each
 from .base import Review, Study
 from .cohorts import Member
 from .scans import is_mesh, open_scan
 from .specimens import usable
-
-_SESSION_SECONDS = 4 * 3600
 
 
 @dataclass(frozen=True)
@@ -52,6 +50,4 @@ def _measure(member: Member, session: str) -> Scanned:
         path_digest(member.file),
         member.landmarks and path_digest(member.landmarks),
     ]
-    return Scanned(
-        member, cached(Scan, inputs, measure, expire=_SESSION_SECONDS if session else None)
-    )
+    return Scanned(member, cached(Scan, inputs, measure, expire=lifetime(session)))

@@ -32,7 +32,7 @@ from ..stats.gaussian import Z_90
 from ..store.parallel import each
 from ..validation import Table, Validation
 from .base import Exhibit, Fitted, Kind, Picture, Review, Shown, Study, Subject
-from .cohorts import Member
+from .cohorts import Member, is_left
 from .specimens import (
     Specimen,
     in_order,
@@ -118,7 +118,7 @@ def fit(study: Study) -> Fitted:
 
 def project(reference: ShapeReference, subject: Subject) -> Shown:
     own = read_subject_shape(subject, reference.names, None)
-    flip = (_MIRROR if _is_left(subject.side) else np.ones(3))[: own.points.shape[1]]
+    flip = (_MIRROR if is_left(subject.side, "the subject") else np.ones(3))[: own.points.shape[1]]
     assert subject.file is not None
     specimen = Specimen(Member("", subject.file.name, subject.file), own.points * flip, own.faces)
     if (
@@ -260,16 +260,9 @@ def _read(study: Study) -> tuple[list[Specimen], list[Review]]:
     """Those marked as left are mirrored."""
     specimens, reviews = read_shapes(replace(study, progress=within(study.progress, 0, 0.2)))
     for index, one in enumerate(specimens):
-        if _is_left(one.member.side):
+        if is_left(one.member.side, one.member.name):
             specimens[index] = replace(one, points=one.points * _MIRROR[: one.points.shape[1]])
     return specimens, reviews
-
-
-def _is_left(side: str | None) -> bool:
-    word = (side or "").strip().lower()
-    if word not in ("", "l", "left", "r", "right"):
-        raise InputError(f"The side “{side}” is neither left nor right.")
-    return word.startswith("l")
 
 
 def _corresponds(specimen: Specimen, faces: Array) -> bool:

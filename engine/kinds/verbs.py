@@ -9,7 +9,7 @@ from ..centiles.categories import parse_sex
 from ..centiles.columns import Choices
 from ..centiles.reference import CentileReference
 from ..errors import InputError
-from ..io.quantities import parse_age, parse_gestation
+from ..io.quantities import parse_age, parse_amount, parse_gestation
 from ..progress import Progress, silent
 from ..validation import Validation
 from . import centiles, kind_named
@@ -100,6 +100,7 @@ def describe_subject(
     treated: bool = False,
     landmarks: str | Path | None = None,
     side: str | None = None,
+    circumference: str | None = None,
     choices: Choices | None = None,
 ) -> Subject:
     """Ages are written ``14d``, ``6w``, ``6mo`` or ``1.5y``, and a gestation ``32+4``."""
@@ -112,5 +113,8 @@ def describe_subject(
         treated=treated,
         landmarks=None if landmarks is None else Path(landmarks),
         side=side,
+        circumference=None
+        if circumference is None
+        else parse_amount(circumference, "length", "cm"),
         choices=choices or Choices(),
     )

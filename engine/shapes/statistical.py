@@ -70,7 +70,7 @@ class ShapeReference:
 
     def project(self, points: Array) -> Fit:
         """Missing points are NaN. The pose and the modes are then fitted together (equation 1.5)."""
-        known, model = np.isfinite(points).all(axis=1), self.model
+        known, model = np.isfinite(points).sum(axis=1) == self.dimensions, self.model
         if (
             known.sum() < self.dimensions + (known.sum() < len(known))
             or not np.ptp(points[known], axis=0).any()
@@ -111,7 +111,7 @@ class ShapeReference:
         mean, axes = self.mean, np.eye(self.dimensions)
         shifts = [np.broadcast_to(axis * mean.std(), mean.shape) for axis in axes]
         turns = [mean @ (np.outer(a, b) - np.outer(b, a)) for a, b in combinations(axes, 2)]
-        return np.array(shifts + turns + [mean] * (not self.keep_size)).reshape(-1, mean.size)
+        return np.array([*shifts, *turns, *[mean] * (not self.keep_size)]).reshape(-1, mean.size)
 
 
 def doubt(shape: Array, mean: Array, usual: float) -> str:

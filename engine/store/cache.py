@@ -13,7 +13,7 @@ import diskcache
 
 from ..errors import InputError
 from ..io.archive import pack, restore, unpack
-from .home import cache_folder
+from .home import SESSION_LIFETIME, cache_folder
 
 SIZE_LIMIT = 2**30
 
@@ -49,6 +49,11 @@ def cached(
     with suppress(*_TROUBLE), _open() as store:
         store.set(key, pack("cached", result, compress=False), expire=expire)
     return result
+
+
+def lifetime(session: str) -> float | None:
+    """What a browser session has computed expires as the session does."""
+    return SESSION_LIFETIME if session else None
 
 
 def file_digest(path: Path) -> str:

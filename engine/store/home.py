@@ -5,6 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
+SESSION_LIFETIME = 4 * 3600
+"""Seconds after a session's last request."""
+
 
 def cache_folder() -> Path:
     """What can be deleted at any time."""

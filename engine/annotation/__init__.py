@@ -1,0 +1,1 @@
+"""Landmarks found in pictures."""

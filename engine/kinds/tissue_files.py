@@ -1,0 +1,82 @@
+"""A skull and, if it is known, its skin: from a CT, a label volume or a pair of meshes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import ndimage
+
+from ..arrays import Array
+from ..cranium.ct import measure_image
+from ..cranium.vaults import vault_frames, vault_rays
+from ..errors import InputError
+from ..geometry.bridging import bridge
+from ..geometry.frames import Similarity
+from ..geometry.mesh import Mesh
+from ..geometry.rays import RayCaster
+from ..geometry.volume import Volume
+from ..imaging.envelope import is_ct
+from ..io.images import LPS_TO_RAS, read_image
+from ..io.meshes import read_mesh
+from ..tissue.thickness import normals
+from .scans import is_mesh
+
+_THICKEST = 35.0
+_MOST_LABELS = 64
+
+
+@dataclass(frozen=True)
+class Head:
+    """In the input's own frame, which for images is LPS. ``frames`` are those of `vault_frames`."""
+
+    skull: Mesh
+    skin: Mesh | None
+    frames: list[Similarity]
+
+
+def read_head(file: Path, skin_file: Path | None = None) -> Head:
+    skin: Mesh | None
+    if is_mesh(file):
+        skull, skin, upright = (
+            read_mesh(file),
+            read_mesh(skin_file) if skin_file else None,
+            np.eye(3),
+        )
+    elif is_ct((image := read_image(file)).volume):
+        found = measure_image(image)
+        skull, upright = (
+            found.scan.to_head.inverse.mesh(found.scan.main_surface[0]),
+            found.scan.to_head.rotation,
+        )
+        skin = found.skin if found.scan.skin else None
+    else:
+        labels, upright = image.volume.values, LPS_TO_RAS.rotation
+        if labels.max() > _MOST_LABELS or (labels[::2, ::2, ::2] % 1).any() or labels.max() < 1:
+            raise InputError(
+                f"“{file.name}” is neither a CT nor a label volume (1 scalp, 2 skull, higher inside)."
+            )
+        dressed = labels.max() > 1 and (labels == 1).any()
+        skull, skin = (
+            _boundary(image.volume, 2 if dressed else 1),
+            _boundary(image.volume, 1) if dressed else None,
+        )
+    return Head(skull, skin, vault_frames(skull, upright))
+
+
+def thickness_over(points: Array, frame: Similarity, skin: Mesh) -> Array:
+    """From a sampled vault along its normals to the skin. Gaps in the skin are bridged."""
+    back, rays = frame.inverse, vault_rays()
+    distance = (
+        RayCaster(skin).cast(back(points), normals(points, rays.faces) @ back.rotation.T).distance
+    )
+    if np.mean(distance < _THICKEST) < 0.7:
+        raise InputError("The skin does not lie over the skull. Are both in one frame?")
+    return bridge(rays, np.where(distance < _THICKEST, distance, np.nan))
+
+
+def _boundary(volume: Volume, least: int) -> Mesh:
+    inside = volume.with_values(volume.values >= least).coarsened(2.0)
+    mesh = LPS_TO_RAS.inverse.mesh(
+        inside.with_values(ndimage.gaussian_filter(inside.values, 0.5)).surface(0.5)
+    )
+    return Mesh(mesh.vertices.astype(np.float32), mesh.faces)
