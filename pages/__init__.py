@@ -2,7 +2,7 @@
 
 import dash
 
-from . import build, child, cohort, norms, scan, shapes
+from . import annotate, build, child, cohort, norms, scan, shapes
 
 _PAGES = {
     "/": ("Child", child),
@@ -10,6 +10,7 @@ _PAGES = {
     "/cohort": ("Cohort", cohort),
     "/norms": ("Norms", norms),
     "/shapes": ("Shapes", shapes),
+    "/annotate": ("Annotate", annotate),
     "/build": ("Build", build),
 }
 

@@ -296,8 +296,14 @@ def show_subject(
             for table in found.tables
         ),
     ]
-    scene = viewer.encode(shape_views.pictures_scene(found.views[str(view)], f"{view}."))
-    return scene, list(found.views), view, answer, shape_views.scores_figure(reviews, found.scores)
+    encoded = viewer.encode(shape_views.pictures_scene(found.views[str(view)], f"{view}."))
+    return (
+        encoded,
+        list(found.views),
+        view,
+        answer,
+        shape_views.scores_figure(reviews, found.scores),
+    )
 
 
 @callback(

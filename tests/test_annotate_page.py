@@ -1,0 +1,41 @@
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import Page, expect
+
+from calvaria.engine.kinds import kind_named
+
+from .test_cohort_page import saved
+
+
+def test_images_are_annotated_corrected_and_exported(
+    visit: Callable[..., Page], tmp_path: Path
+) -> None:
+    page = visit("/annotate")
+    page.get_by_role("button", name="Try a simulated annotator").click()
+    kind_named("annotator").sample(tmp_path)
+    (tmp_path / "broken.png").write_text("no picture")
+    expect(page.locator("#annotate-answer")).to_contain_text("(simulated)")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Drop images here").click()
+    chooser.value.set_files([tmp_path / "broken.png", tmp_path / "subject.png"])
+    expect(page.locator("#annotate-refused")).to_contain_text("not a readable picture")
+    summary = page.locator("#annotate-summary")
+    expect(summary).to_contain_text("0 moved")
+    before = pd.read_csv(saved(page, "Download CSV", tmp_path / "before.csv"))
+    assert set(before.label) == {"model-labelled"}
+
+    point = page.locator("#annotate-picture .shapelayer path").last
+    point.hover(force=True)
+    box = point.bounding_box()
+    assert box
+    page.mouse.down()
+    page.mouse.move(box["x"] + 40, box["y"] + 40, steps=4)
+    page.mouse.up()
+    expect(summary).to_contain_text("1 moved")
+    after = pd.read_csv(saved(page, "Download CSV", tmp_path / "after.csv"))
+    assert list(after.label) == [*before.label[:-1], "moved by user"]
+    assert ((after[["x", "y"]] - before[["x", "y"]]).iloc[-1] > 1).all()
+    page.get_by_role("button", name="Undo moves").click()
+    expect(summary).to_contain_text("0 moved")
