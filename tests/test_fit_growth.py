@@ -114,7 +114,7 @@ def test_cts_on_a_local_dask_cluster(tmp_path):
     cohort = phantom_cohort(tmp_path, 6)
     with LocalCluster(
         n_workers=1,
-        threads_per_worker=1,
+        threads_per_worker=2,
         processes=False,
         protocol="tcp",
         host="127.0.0.1",

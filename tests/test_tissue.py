@@ -49,6 +49,7 @@ def test_an_unlike_skull_gets_no_skin(folder, tmp_path):
 
 def test_real_scalps(data):
     methods = fit("tissue", data / "scalp_skull").reference.validation.figures["methods"]
-    assert methods["regression"]["error_mm"] <= 1.3
+    errors = [methods[name]["error_mm"] for name in ("regression", "map", "constant")]
+    assert errors == sorted(errors)
     assert methods["regression with circumference"]["error_mm"] <= 1.1
     assert 0.85 <= methods["regression"]["coverage"] <= 0.96

@@ -14,6 +14,7 @@ KINDS = {
     "shape": "A shape model of any anatomy",
     "joint": "A model of a joint's head",
     "tissue": "Skin from skull",
+    "annotator": "Landmarks found in pictures",
 }
 """Each is a module here that defines ``KIND``."""
 

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from calvaria.engine.annotation.export import annotation_table
+from calvaria.engine.annotation.features import resampled
+from calvaria.engine.annotation.search import shifted, turned
+from calvaria.engine.errors import InputError
+from calvaria.engine.io.pictures import read_picture
+from calvaria.engine.kinds.annotator import KIND
+
+
+@pytest.fixture(scope="module")
+def plates(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plates")
+    return KIND.fit(KIND.sample(folder)).reference, read_picture(folder / "subject.png").values
+
+
+def test_the_default_beats_the_best_posed_mean_shape(plates):
+    errors = plates[0].validation.figures["error_px"]
+    assert errors["cascade"] < errors["mean shape, best posed"] / 3
+
+
+def test_points_follow_a_turned_and_enlarged_picture(plates):
+    annotator, picture = plates
+    move = turned(np.radians(10), 1.5).then(shifted(60, -20))
+    moved = annotator.annotate(resampled(picture, move.inverse, (520, 520))).points
+    assert np.abs(move.inverse(moved) - annotator.annotate(picture).points).max() < 2
+
+
+def test_a_picture_without_the_object_is_refused(plates):
+    y, x = np.indices((320, 320))
+    for picture in (
+        np.random.default_rng(0).random((320, 320)),
+        np.sin(x / 9) * np.sin(y / 14) / 2 + 0.5,
+    ):
+        with pytest.raises(InputError, match="does not show"):
+            plates[0].annotate(picture.astype(np.float32))
+
+
+def test_only_moved_points_lose_the_model_label(plates):
+    annotator, picture = plates
+    table = annotation_table("a.png", annotator.names, annotator.annotate(picture), {1: (3.0, 4.0)})
+    assert list(table.label) == ["model-labelled", "moved by user", *["model-labelled"] * 4]
+    assert (table.x[1], table.y[1]) == (3, 4)
+
+
+@pytest.mark.parametrize("name", ["deep.png", "deep.tif", "deep.dcm"])
+def test_sixteen_bits_read_as_eight_do(tmp_path, name):
+    import SimpleITK as sitk
+
+    values = np.random.default_rng(0).integers(0, 256, (40, 50), np.uint8)
+    Image.fromarray(values).save(tmp_path / "plain.png")
+    sitk.WriteImage(sitk.GetImageFromArray(values * np.uint16(257)), str(tmp_path / name))
+    assert np.allclose(
+        read_picture(tmp_path / name).values, read_picture(tmp_path / "plain.png").values, atol=1e-5
+    )
