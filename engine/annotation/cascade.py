@@ -20,11 +20,11 @@ Views = tuple[tuple[int, int], ...]
 GLOBAL: tuple[tuple[Views, float], ...] = ((((3, 3),), 22.0), (((2, 4),), 11.0), (((1, 4),), 5.5))
 LOCAL: tuple[tuple[Views, float], ...] = (
     (((1, 6), (2, 5), (3, 4)), 6.0),
-    (((0, 7), (1, 6), (2, 4)), 3.5),
+    (((0, 7), (1, 6), (2, 4)), 2.5),
 )
 _SAMPLES = 11_000
 _STARTS = 24
-_RIDGE = {"global": 1.0, "local": 0.5}
+_RIDGE = {"global": 1.0, "local": 0.25}
 
 
 @dataclass(frozen=True)

@@ -98,8 +98,12 @@ class Finder:
         pose = align(self.mean, rough, scale=True)
         crop, found = resampled(picture, pose), {}
         levels = pyramid(crop)
-        start = self.cascade.move_whole(levels, pose.inverse(rough), (1, 2, 2))
-        regressed, scatter = self.cascade.move_parts(levels, start)
+        first, scatter = self._refine(levels, pose.inverse(rough))
+        # A second look, a little turned and enlarged, averages out the grid's own noise.
+        aside = _about_middle(turned(0.04, 0.96))
+        other = pyramid(resampled(picture, aside.then(pose)))
+        second = self._refine(other, aside.then(pose).inverse(rough))[0]
+        regressed = (first + aside(second)) / 2
         likeness = float(np.nan_to_num(np.corrcoef(_look(levels, regressed), self.look)[0, 1]))
         for method in methods:
             points = (
@@ -109,14 +113,19 @@ class Finder:
             found[method] = Found(pose(points), pose.scale * unrest, likeness)
         return found
 
+    def _refine(self, levels: list[Array], points: Array) -> tuple[Array, Array]:
+        return self.cascade.move_parts(levels, self.cascade.move_whole(levels, points, (1, 2, 2)))
+
+
+def _about_middle(move: Similarity) -> Similarity:
+    return shifted(-MIDDLE, -MIDDLE).then(move).then(shifted(MIDDLE, MIDDLE))
+
 
 def _copy(
     picture: Array, shape: Array, pose: Similarity, random: np.random.Generator
 ) -> tuple[list[Array], Array]:
     turn = turned(random.normal(0, 0.04), np.exp(random.normal(0, 0.04)))
-    moved = (
-        shifted(-MIDDLE, -MIDDLE).then(turn).then(shifted(*random.normal(MIDDLE, 2, 2))).then(pose)
-    )
+    moved = _about_middle(turn).then(shifted(*random.normal(0, 2, 2))).then(pose)
     gamma = np.float32(np.exp(random.normal(0, 0.25)))
     return pyramid(resampled(picture, moved) ** gamma), moved.inverse(shape)
 
