@@ -10,9 +10,9 @@ from .reference import Annotator
 
 
 def validate_points(
-    annotator: Annotator, found: list[dict[str, Found]], truth: Array
+    annotator: Annotator, found: list[dict[str, Found]], truth: Array, which: str
 ) -> Validation:
-    """Refused pictures count towards the errors too."""
+    """``which`` says what the pictures are. Refused ones count towards the errors too."""
     own = [one[annotator.method] for one in found]
     answers = {method: [one[method].points for one in found] for method in METHODS}
     mean = annotator.finder.mean
@@ -31,7 +31,7 @@ def validate_points(
     ]
     return Validation(
         [
-            f"On {len(truth)} pictures left out of training, “{annotator.method}” errs by "
+            f"On {len(truth)} pictures {which}, “{annotator.method}” errs by "
             f"{error.mean():.1f} pixels on average.",
             f"It would refuse {refused} of them.",
         ],

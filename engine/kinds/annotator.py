@@ -54,7 +54,7 @@ def fit(study: Study) -> Fitted:
     )
     annotator = Annotator(provenance, names, method, finder, confidence)
     reviews += [Review(one.member.name, one.points * [1, -1]) for one in specimens]
-    validation = validate_points(annotator, found, shapes[held])
+    validation = validate_points(annotator, found, shapes[held], "left out of training")
     return Fitted(replace(annotator, validation=validation), tuple(warnings), tuple(reviews))
 
 
@@ -74,7 +74,9 @@ def validate(annotator: Annotator, study: Study) -> Validation:
     specimens, _, pictures, _ = _read(study, 1)
     wanted = annotator.finder.mean.shape
     truth = [require_shape(in_order(one, annotator.names), wanted, whole=True) for one in specimens]
-    return validate_points(annotator, _find(annotator.finder, pictures), np.array(truth))
+    return validate_points(
+        annotator, _find(annotator.finder, pictures), np.array(truth), "of the given cohort"
+    )
 
 
 def sample(folder: Path) -> Study:
