@@ -38,3 +38,18 @@ class Provenance:
     def require_age(self, age: float, *, covered: bool) -> None:
         if not covered:
             raise InputError(f"“{self.title}” covers {self.ages}, and not {format_age(age)}.")
+
+
+@dataclass(frozen=True)
+class Sourced:
+    """A reference with one source, which gives it its title."""
+
+    provenance: Provenance
+
+    @property
+    def title(self) -> str:
+        return self.provenance.title
+
+    @property
+    def sources(self) -> list[Provenance]:
+        return [self.provenance]

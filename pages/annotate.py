@@ -108,6 +108,11 @@ def _path(name: str, built: Ticket) -> Path:
     return references.library().path(name)
 
 
+def _identity(name: str | None, built: Ticket) -> list[str | None]:
+    """Tells one just-built annotator from the next."""
+    return [name, built["name"] if built and name == _JUST_BUILT else None]
+
+
 def _key(done: dict[str, Any], image: int | str) -> str:
     return f"{done['name']}/{image}"
 
@@ -197,7 +202,7 @@ def start_annotating(
     started = job.start_job(
         views.annotate_upload, replacing=ticket, reference=str(path), images=str(images)
     )
-    return started | {"reference": [name, built["name"] if built and name == _JUST_BUILT else None]}
+    return started | {"reference": _identity(name, built)}
 
 
 @callback(
@@ -210,8 +215,7 @@ def start_annotating(
     State(job.part("build", "done"), "data"),
 )
 def list_images(done: Ticket, name: str | None, built: Ticket) -> tuple[Any, ...]:
-    chosen = [name, built["name"] if built and name == _JUST_BUILT else None]
-    if not done or done["reference"] != chosen:
+    if not done or done["reference"] != _identity(name, built):
         return True, None, [], None
     images = views.read_batch(item(done["name"])).images
     refused = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..provenance import Provenance
+from ..provenance import Sourced
 from ..validation import Validation
 from .finder import Finder, Found
 
@@ -50,21 +50,12 @@ class Confidence:
 
 
 @dataclass(frozen=True)
-class Annotator:
-    provenance: Provenance
+class Annotator(Sourced):
     names: tuple[str, ...]
     method: str
     finder: Finder
     confidence: Confidence
     validation: Validation | None = None
-
-    @property
-    def title(self) -> str:
-        return self.provenance.title
-
-    @property
-    def sources(self) -> list[Provenance]:
-        return [self.provenance]
 
     def annotate(self, picture: Array) -> Annotation:
         found = self.finder.find(picture, (self.method,))[self.method]

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..geometry.mesh import Mesh, join
 from ..io.archive import read_archive, restore
-from ..provenance import Provenance
+from ..provenance import Provenance, Sourced
 from ..shapes.growth import GrowthModel
 from ..stats.interpolation import interpolate
 from ..stats.pca import principal_axes
@@ -86,20 +86,11 @@ class MeasureCurve:
 
 
 @dataclass(frozen=True)
-class HeadReference:
-    provenance: Provenance
+class HeadReference(Sourced):
     model: GrowthModel
     anatomy: Anatomy
     curves: dict[str, MeasureCurve]
     validation: Validation | None = None
-
-    @property
-    def title(self) -> str:
-        return self.provenance.title
-
-    @property
-    def sources(self) -> list[Provenance]:
-        return [self.provenance]
 
     def require_age(self, age: float) -> None:
         self.provenance.require_age(age, covered=self.model.covers(age))

@@ -6,16 +6,15 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Array
-from ..provenance import Provenance
+from ..provenance import Sourced
 from ..shapes.model import LinearModel
 from ..validation import Validation
 
 
 @dataclass(frozen=True)
-class JointReference:
+class JointReference(Sourced):
     """``means`` and ``sds`` follow `MEASURES`. ``automatic`` is the share of necks found unaided."""
 
-    provenance: Provenance
     model: LinearModel
     unevenness: Array
     means: Array
@@ -23,14 +22,6 @@ class JointReference:
     subjects: int
     automatic: float
     validation: Validation | None = None
-
-    @property
-    def title(self) -> str:
-        return self.provenance.title
-
-    @property
-    def sources(self) -> list[Provenance]:
-        return [self.provenance]
 
     def centiles(self, measures: Array) -> Array:
         """For a new subject, by Student's t. Two sides of one subject count as one."""

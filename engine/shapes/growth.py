@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError
 from ..geometry.frames import align
-from ..provenance import Provenance
+from ..provenance import Sourced
 from ..stats.gaussian import condition
 from ..stats.interpolation import interpolate
 from ..stats.pca import principal_axes
@@ -100,22 +100,13 @@ class GrowthModel:
 
 
 @dataclass(frozen=True)
-class ShapeGrowth:
+class ShapeGrowth(Sourced):
     """A reference of the growth of any shape with corresponding points."""
 
-    provenance: Provenance
     model: GrowthModel
     names: tuple[str, ...] = ()
     faces: Array | None = None
     validation: Validation | None = None
-
-    @property
-    def title(self) -> str:
-        return self.provenance.title
-
-    @property
-    def sources(self) -> list[Provenance]:
-        return [self.provenance]
 
     def forecast(
         self, points: Array, sex: int | None, age: float, to_age: float

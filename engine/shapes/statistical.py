@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from ..arrays import Array
 from ..errors import InputError
 from ..geometry.frames import align, best_rotation
-from ..provenance import Provenance
+from ..provenance import Sourced
 from ..stats.resampling import bootstrap_mean, subject_folds
 from ..validation import Cell, Plot, Series, Table, Validation
 from .model import LinearModel
@@ -36,13 +36,12 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class ShapeReference:
+class ShapeReference(Sourced):
     """``used`` modes count towards the Mahalanobis distance.
 
     ``noise`` is the SD of what the modes leave of a left-out subject's coordinate.
     """
 
-    provenance: Provenance
     model: LinearModel
     dimensions: int
     keep_size: bool
@@ -51,14 +50,6 @@ class ShapeReference:
     names: tuple[str, ...] = ()
     faces: Array | None = None
     validation: Validation | None = None
-
-    @property
-    def title(self) -> str:
-        return self.provenance.title
-
-    @property
-    def sources(self) -> list[Provenance]:
-        return [self.provenance]
 
     @property
     def mean(self) -> Array:

@@ -11,7 +11,7 @@ from ..geometry.bridging import smooth
 from ..geometry.frames import align
 from ..geometry.mesh import Mesh
 from ..geometry.sections import convex_perimeter, sections
-from ..provenance import Provenance
+from ..provenance import Sourced
 from ..validation import Validation
 from .regression import Setting, regress
 from .thickness import Regression, given_circumference, normals, relief
@@ -136,23 +136,14 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class TissueReference:
+class TissueReference(Sourced):
     """It holds each subject's vault. ``region`` marks the vertices that get skin."""
 
-    provenance: Provenance
     pairs: Pairs
     method: str
     setting: Setting
     region: Array
     validation: Validation | None = None
-
-    @property
-    def title(self) -> str:
-        return self.provenance.title
-
-    @property
-    def sources(self) -> list[Provenance]:
-        return [self.provenance]
 
 
 def dressed(skull: Array, faces: Array, thickness: Array) -> Array:
