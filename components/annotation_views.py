@@ -57,7 +57,7 @@ def annotate_upload(folder: Path, progress: Progress, reference: str, images: st
         progress(index / len(files), f"Image {index + 1} of {len(files)}")
         name = file.name if file == source else file.relative_to(source).as_posix()
         try:
-            values = read_picture(file).values
+            values = read_picture(file)
             found = annotator.annotate(values)
         except InputError as error:
             results.append(Annotated(name, problem=str(error)))

@@ -9,6 +9,7 @@ from dash import MATCH, Input, Output, State, callback, ctx, dcc, html, no_updat
 
 from ..engine.errors import InputError
 from ..engine.store import jobs
+from ..server.background import launcher
 from ..server.sessions import item, new_item
 from .blocks import Component, aside, button, problem, row
 
@@ -36,7 +37,7 @@ def job_panel(name: str) -> Component:
         [
             dcc.Store(id=part(name, "ticket"), storage_type="session"),
             dcc.Store(id=part(name, "done")),
-            dcc.Interval(id=part(name, "clock"), interval=400, disabled=True),
+            dcc.Interval(id=part(name, "clock"), interval=250, disabled=True),
             running,
             html.Div(id=part(name, "problem")),
         ]
@@ -51,7 +52,7 @@ def start_job(
         with suppress(InputError):
             jobs.cancel(item(replacing["name"]))
     folder = new_item()
-    jobs.start(folder, work, **arguments)
+    launcher.start(folder, work, **arguments)
     return {"name": folder.name}
 
 

@@ -8,7 +8,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from ..engine.centiles.wording import DISCLAIMER
-from ..engine.errors import InputError, log_fault
+from ..engine.errors import explain
 from ..engine.kinds.case import Case
 from .blocks import Component, sentence
 from .transfer import DOWNLOAD
@@ -54,6 +54,7 @@ def shell(pages: dict[str, str], *, demo: bool) -> Component:
             dcc.Location(id="destination", refresh="callback-nav"),
             html.Div(id="toast", className="toasts"),
             header,
+            html.Div(id="connection", className="connection", role="status"),
             html.Main(dash.page_container),
             html.Footer(DISCLAIMER),
         ],
@@ -70,11 +71,8 @@ def open_case(case: Case) -> None:
 
 def show_error(error: Exception) -> None:
     """What a callback does with an error that it has no place for."""
-    if not isinstance(error, InputError):
-        log_fault(error)
-    text = sentence(str(error)) if isinstance(error, InputError) else _FAILED
     alert = dmc.Alert(
-        text,
+        sentence(explain(error) or _FAILED),
         id={"toast": secrets.token_hex(4)},
         color="red",
         withCloseButton=True,

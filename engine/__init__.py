@@ -1,4 +1,4 @@
-"""All of Calvaria's computation, and its Python API. See docs/python.md.
+"""All of Calvaria's computation, and its Python API. See docs/commands.md.
 
 Each name is imported when it is first used, so that a command loads only what it needs.
 """

@@ -1,7 +1,10 @@
 """The errors that users are meant to read."""
 
+import errno
 import logging
 import traceback
+
+DISK_FULL = "The disk is full, so this was not saved. What was saved before is unharmed."
 
 
 class InputError(ValueError):
@@ -19,7 +22,21 @@ class AmbiguousInputError(InputError):
         self.flag = flag
 
 
-def log_fault(error: Exception) -> None:
-    """Log where a program error arose. Its message could hold a user's text, so it is left out."""
+def explain(error: Exception) -> str | None:
+    """What to tell the user of an error. A program's fault gives None, and is logged.
+
+    The log has only where it arose, as its message could hold a user's text.
+    """
+    if isinstance(error, InputError):
+        return str(error)
+    if is_disk_full(error):
+        return DISK_FULL
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Nothing was saved."
     trace = "".join(traceback.format_tb(error.__traceback__))
     logging.getLogger("calvaria").error("%s\n%s", type(error).__name__, trace)
+    return None
+
+
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

@@ -11,8 +11,10 @@ from contextlib import contextmanager
 import flask
 
 from ..engine.errors import InputError
+from ..engine.store import jobs
+from ..engine.store.home import sessions_folder
+from . import background
 from .access import is_loopback
-from .sessions import keep_sweeping
 from .settings import Settings
 
 _THREADS = 4
@@ -34,7 +36,7 @@ def run(server: flask.Flask, settings: Settings, *, host: str, port: int, worker
         if sys.platform == "win32":
             import waitress
 
-            keep_sweeping()
+            background.begin()
             waitress.serve(server, sockets=[listener], threads=workers * _THREADS)
         else:
             _gunicorn(server, listener, workers)
@@ -52,6 +54,8 @@ def _home(settings: Settings) -> Iterator[None]:
         yield
     finally:
         if os.getpid() == owner:  # workers leave through here too
+            for job in jobs.running(sessions_folder()):
+                jobs.cancel(job)
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -69,7 +73,7 @@ def _gunicorn(server: flask.Flask, listener: socket.socket, workers: int) -> Non
         "worker_class": "gthread",
         "threads": _THREADS,
         "graceful_timeout": 3,
-        "post_fork": lambda _arbiter, _worker: keep_sweeping(),
+        "post_fork": lambda _arbiter, _worker: background.begin(),
         "loglevel": "warning",
         "control_socket_disable": True,
     }

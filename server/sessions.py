@@ -5,7 +5,6 @@ import os
 import re
 import secrets
 import shutil
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -27,10 +26,7 @@ def session_folder() -> Path:
 def new_item() -> Path:
     """An empty folder in the session. Its name is what the browser holds on to."""
     folder = session_folder() / secrets.token_hex(16)
-    try:
-        folder.mkdir(parents=True)
-    except OSError as error:
-        raise InputError(f"The server cannot store anything: {error.strerror}.") from None
+    folder.mkdir(parents=True)
     return folder
 
 
@@ -63,12 +59,3 @@ def sweep(lifetime: float = SESSION_LIFETIME) -> None:
         for folder in sessions_folder().iterdir():
             if time.time() - folder.stat().st_mtime > lifetime:
                 shutil.rmtree(folder, ignore_errors=True)
-
-
-def keep_sweeping() -> None:
-    def loop() -> None:
-        while True:
-            sweep()
-            time.sleep(300)
-
-    threading.Thread(target=loop, daemon=True).start()

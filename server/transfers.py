@@ -9,7 +9,7 @@ import flask
 from werkzeug.exceptions import ClientDisconnected
 from werkzeug.security import safe_join
 
-from ..engine.errors import InputError
+from ..engine.errors import InputError, explain
 from ..engine.io.files import MEGABYTE, atomic_write
 from .sessions import item, new_item, session_folder
 from .settings import current_settings
@@ -28,9 +28,8 @@ def _refuse(error: InputError) -> flask.Response:
 
 @transfers.errorhandler(OSError)
 def _cannot_store(error: OSError) -> flask.Response:
-    return flask.Response(
-        f"The server cannot store the file: {error.strerror}.", 507, mimetype="text/plain"
-    )
+    reason = explain(error) or f"The server cannot store the file: {error.strerror}."
+    return flask.Response(reason, 507, mimetype="text/plain")
 
 
 @transfers.post("/uploads")
@@ -104,9 +103,6 @@ def store_download(file_name: str, write: Callable[[Path], object]) -> str:
 
 def _store(role: str, file_name: str, write: Callable[[Path], object]) -> str:
     folder = new_item()
-    try:
-        (folder / role).mkdir()
-        write(folder / role / file_name)
-    except OSError as error:
-        raise InputError(f"The server cannot store the file: {error.strerror}.") from None
+    (folder / role).mkdir()
+    write(folder / role / file_name)
     return folder.name

@@ -1,6 +1,5 @@
 import time
 
-import psutil
 import pytest
 
 from calvaria.engine import InputError
@@ -18,7 +17,7 @@ def work(folder, progress, wait=0, fault=None):
 def started(tmp_path, name="job", **arguments):
     folder = tmp_path / "session" / name
     folder.mkdir(parents=True)
-    jobs.start(folder, work, **arguments)
+    jobs.Launcher().start(folder, work, **arguments)
     return folder
 
 
@@ -50,7 +49,7 @@ def test_jobs_take_turns_and_a_killed_one_says_so(tmp_path):
         until(folder, lambda s: s.message == "Halfway")
     third = started(tmp_path, "c")
     until(third, lambda s: "Waiting" in s.message)
-    next(p for p in psutil.Process().children() if str(first) in p.cmdline()).kill()
+    jobs.process_of(first).kill()
     assert "stopped before it finished" in until(first, lambda s: s.state == "failed").message
     until(third, lambda s: s.state == "done")
     jobs.cancel(second)

@@ -41,7 +41,7 @@ def test_the_cache_never_unpickles(tmp_path):
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "kept"
     path.write_text("old")
-    with pytest.raises(InputError, match="No space"), atomic_write(path) as scratch:
+    with pytest.raises(InputError, match="disk is full"), atomic_write(path) as scratch:
         scratch.write_text("half")
         raise OSError(28, "No space left on device")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

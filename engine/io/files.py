@@ -9,7 +9,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from ..errors import InputError
+from ..errors import DISK_FULL, InputError, is_disk_full
 
 MEGABYTE = 1_000_000
 
@@ -63,7 +63,8 @@ def atomic_write(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         scratch.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write “{path}”: {error.strerror or error}.") from error
+        reason = f"Cannot write “{path}”: {error.strerror or error}."
+        raise InputError(DISK_FULL if is_disk_full(error) else reason) from error
     finally:
         with suppress(OSError):
             scratch.unlink()

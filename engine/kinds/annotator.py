@@ -14,7 +14,8 @@ from ..annotation.validation import validate_points
 from ..arrays import Array
 from ..errors import InputError
 from ..io.export import write_table
-from ..io.landmarks import read_landmarks, write_landmarks
+from ..io.landmark_export import write_landmarks
+from ..io.landmarks import read_landmarks
 from ..io.pictures import FORMATS, read_picture
 from ..progress import within
 from ..store.parallel import each
@@ -61,7 +62,7 @@ def fit(study: Study) -> Fitted:
 def project(annotator: Annotator, subject: Subject) -> Outcome:
     if subject.file is None:
         raise InputError("Give the picture to annotate.")
-    found = annotator.annotate(read_picture(subject.file).values)
+    found = annotator.annotate(read_picture(subject.file))
     table = annotation_table(subject.file.name, annotator.names, found)
     return Outcome(
         {"landmarks": table.to_dict("records")},
@@ -125,7 +126,7 @@ def _read(study: Study, least: int) -> tuple[list[Specimen], Array, list[Array],
 def _read_member(member: Member) -> tuple[Specimen, Array]:
     if member.landmarks is None:
         raise InputError("It has no landmarks: name their file in the column “landmarks”.")
-    marks, picture = read_landmarks(member.landmarks), read_picture(member.file).values
+    marks, picture = read_landmarks(member.landmarks), read_picture(member.file)
     if marks.points.shape[1] != 2 or not 3 <= len(marks.points) <= MAX_LANDMARKS:
         raise InputError(f"It needs 3 to {MAX_LANDMARKS} landmarks, each an x and a y in pixels.")
     if np.any((marks.points < -1) | (marks.points > picture.shape[::-1])):

@@ -1,13 +1,16 @@
 """The job behind the Scan page."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
+from ..cranium.photo import measure_photo
 from ..errors import InputError
 from ..io.archive import read_archive, restore, write_archive
 from ..progress import Progress, within
+from .samples import simulated_photo
 from .scans import Opened, open_scan, scans_in
 
 MAX_SCANS = 500
@@ -19,6 +22,13 @@ class Item:
 
     name: str
     problem: str = ""
+
+
+def warm_up() -> None:
+    """Load what measuring needs, so that a job which comes later need not."""
+    for library in ("SimpleITK", "pydicom", "skimage.measure", "trimesh"):
+        import_module(library)
+    measure_photo(simulated_photo(180, 0))
 
 
 def measure_upload(

@@ -15,7 +15,8 @@ from ..errors import InputError
 from ..geometry.mesh import Mesh
 from ..io import landmarks as landmark_files
 from ..io import meshes
-from ..io.landmarks import Landmarks, axis_named, read_landmarks, read_specimens, write_landmarks
+from ..io.landmark_export import write_landmarks
+from ..io.landmarks import Landmarks, axis_named, read_landmarks, read_specimens
 from ..io.tables import TABLES, read_table
 from ..store.parallel import each
 from .base import Review, Study, Subject

@@ -51,6 +51,12 @@ def cached(
     return result
 
 
+def sweep() -> None:
+    """Delete what has expired. The cache itself does so only when it is written to."""
+    with suppress(*_TROUBLE), _open() as store:
+        store.expire()
+
+
 def lifetime(session: str) -> float | None:
     """What a browser session has computed expires as the session does."""
     return SESSION_LIFETIME if session else None

@@ -1,0 +1,24 @@
+"""What a server worker does besides answering: it starts jobs, and sweeps up what has expired."""
+
+import threading
+import time
+
+from ..engine.kinds.scan_jobs import warm_up
+from ..engine.store import cache
+from ..engine.store.jobs import Launcher
+from . import sessions
+
+launcher = Launcher()
+
+
+def begin() -> None:
+    """Once in each worker, after the fork."""
+    launcher.keep_ready(warm_up)
+    threading.Thread(target=_keep_sweeping, daemon=True).start()
+
+
+def _keep_sweeping() -> None:
+    while True:
+        sessions.sweep()
+        cache.sweep()
+        time.sleep(300)
