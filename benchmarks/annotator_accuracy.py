@@ -67,9 +67,7 @@ def main(data: Path) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"Training: {time.perf_counter() - start:.0f} s, {peak:.0f} MB")
     tests = [
-        (read_picture(file).values, one.to_numpy())
-        for file, one in shapes.items()
-        if int(file.stem) > 150
+        (read_picture(file), one.to_numpy()) for file, one in shapes.items() if int(file.stem) > 150
     ]
     found = [annotator.finder.find(picture, tuple(METHODS)) for picture, _ in tests]
     truth = np.array([points for _, points in tests])

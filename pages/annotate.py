@@ -16,7 +16,7 @@ from ..components.transfer import download, upload
 from ..engine.annotation.export import annotation_table
 from ..engine.errors import InputError
 from ..engine.io.export import write_table
-from ..engine.io.landmarks import write_landmarks
+from ..engine.io.landmark_export import write_landmarks
 from ..engine.kinds import kind_named
 from ..engine.kinds.base import Shown, Subject
 from ..engine.kinds.build_jobs import build

@@ -13,7 +13,7 @@ from calvaria.engine.kinds.annotator import KIND
 @pytest.fixture(scope="module")
 def plates(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plates")
-    return KIND.fit(KIND.sample(folder)).reference, read_picture(folder / "subject.png").values
+    return KIND.fit(KIND.sample(folder)).reference, read_picture(folder / "subject.png")
 
 
 def test_the_default_beats_the_best_posed_mean_shape(plates):
@@ -53,5 +53,5 @@ def test_sixteen_bits_read_as_eight_do(tmp_path, name):
     Image.fromarray(values).save(tmp_path / "plain.png")
     sitk.WriteImage(sitk.GetImageFromArray(values * np.uint16(257)), str(tmp_path / name))
     assert np.allclose(
-        read_picture(tmp_path / name).values, read_picture(tmp_path / "plain.png").values, atol=1e-5
+        read_picture(tmp_path / name), read_picture(tmp_path / "plain.png"), atol=1e-5
     )

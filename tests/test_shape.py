@@ -8,7 +8,8 @@ from benchmarks.variations import subdivide
 from calvaria.engine import InputError, fit, project, validate
 from calvaria.engine.geometry.frames import rotation_about
 from calvaria.engine.geometry.sampling import simplify
-from calvaria.engine.io.landmarks import read_landmarks, read_specimens, write_landmarks
+from calvaria.engine.io.landmark_export import write_landmarks
+from calvaria.engine.io.landmarks import read_landmarks, read_specimens
 from calvaria.engine.io.meshes import read_mesh, write_mesh
 from calvaria.engine.kinds import shape
 from calvaria.engine.shapes.model import LinearModel

@@ -7,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Array
 from ..errors import InputError
-from .export import write_table
-from .files import MEGABYTE, atomic_write, check_file, read_text
+from .files import MEGABYTE, check_file, read_text
 from .quantities import parse_amounts
 from .tables import SPREADSHEETS, read_table
 
@@ -90,67 +88,6 @@ def read_named_points(path: Path, *, lps: bool = False) -> dict[str, Array]:
         "_".join(name.lower().split()): point
         for name, point in zip(found.names, points, strict=True)
     }
-
-
-def write_landmarks(
-    points: Array, names: tuple[str, ...], path: Path, *, lps: bool = False, **columns: object
-) -> None:
-    """In the format that the name asks for. ``columns`` go into tables only."""
-    suffix, (count, dimensions) = path.suffix.lower(), points.shape
-    names = names or tuple(str(number + 1) for number in range(count))
-    if suffix in (".csv", ".xlsx"):
-        return write_table(
-            pd.DataFrame(
-                {"name": names, **dict(zip("xyz", points.T.round(5), strict=False)), **columns}
-            ),
-            path,
-        )
-    rows = [" ".join(f"{value:.8g}" for value in point) for point in points]
-    flat, system = np.pad(points, ((0, 0), (0, 3 - dimensions))), "LPS" if lps else "RAS"
-    marks = [
-        {"label": name, "position": point} for name, point in zip(names, flat.tolist(), strict=True)
-    ]
-    texts = {
-        ".tps": [f"LM{'3' * (dimensions == 3)}={count}", *rows, "ID=1"],
-        ".nts": [f"1 {count} {dimensions} 0 dim={dimensions}", *rows],
-        ".pts": [
-            "Version 1.0",
-            str(count),
-            *(f"S{number:03} {row}" for number, row in enumerate(rows)),
-        ],
-        ".fcsv": [
-            "# Markups fiducial file version = 5.0",
-            f"# CoordinateSystem = {system}",
-            "# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID",
-            *(
-                f"{i},{x},{y},{z},0,0,0,1,1,1,0,{name.replace(',', ' ')},,"
-                for i, (name, (x, y, z)) in enumerate(zip(names, flat, strict=True))
-            ),
-        ],
-        ".json": [
-            json.dumps(
-                {
-                    "@schema": _SCHEMA,
-                    "markups": [
-                        {"type": "Fiducial", "coordinateSystem": system, "controlPoints": marks}
-                    ],
-                }
-            )
-        ],
-    }
-    if suffix not in texts:
-        raise InputError(
-            f"Cannot write “{path.name}”: landmarks go in .csv, .xlsx, {', '.join(texts)}."
-        )
-    with atomic_write(path) as scratch:
-        scratch.write_text("\n".join(texts[suffix]) + "\n", "utf-8")
-    return None
-
-
-_SCHEMA = (
-    ""
-    "https://raw.githubusercontent.com/slicer/slicer/master/Modules/Loadable/Markups/Resources/Schema/markups-schema-v1.0.3.json#"
-)
 
 
 def axis_named(header: str) -> str | None:

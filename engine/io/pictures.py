@@ -1,7 +1,6 @@
 """Radiographs and other flat pictures, as grey values from 0 to 1."""
 
 import warnings
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,19 +14,11 @@ MAX_BYTES = 500 * MEGABYTE
 MAX_PIXELS = 80_000_000
 
 
-@dataclass(frozen=True)
-class Picture:
-    """``values`` is indexed by y and then x. ``pixel_mm`` is known for DICOM only."""
-
-    values: Array
-    pixel_mm: float | None = None
-
-
-def read_picture(path: Path) -> Picture:
-    """Of 8 or 16 bits. A file whose name has no picture's suffix is read as DICOM."""
+def read_picture(path: Path) -> Array:
+    """Indexed by y and then x. A file whose name has no picture's suffix is read as DICOM."""
     check_file(path, limit=MAX_BYTES)
     try:
-        values, pixel_mm = (_photograph if path.suffix.lower() in FORMATS[:-1] else _dicom)(path)
+        values = (_photograph if path.suffix.lower() in FORMATS[:-1] else _dicom)(path)
     except InputError:
         raise
     except Exception as error:  # the decoders raise every kind of error on a damaged file
@@ -40,18 +31,18 @@ def read_picture(path: Path) -> Picture:
     low, high = np.quantile(values[:: 1 + len(values) // 300, ::3], [0.002, 0.998]).tolist()
     if high <= low:
         raise InputError(f"“{path.name}” is blank.")
-    return Picture(((values - low) / (high - low)).clip(0, 1), pixel_mm)
+    return ((values - low) / (high - low)).clip(0, 1)
 
 
-def _photograph(path: Path) -> tuple[Array, None]:
+def _photograph(path: Path) -> Array:
     from PIL import Image
 
     with Image.open(path, formats=["PNG", "JPEG", "TIFF", "BMP"]) as image:
         _check_size(path, image.width * image.height)
-        return np.asarray(image.convert("F")), None
+        return np.asarray(image.convert("F"))
 
 
-def _dicom(path: Path) -> tuple[Array, float | None]:
+def _dicom(path: Path) -> Array:
     import pydicom
     import SimpleITK as sitk
 
@@ -59,10 +50,8 @@ def _dicom(path: Path) -> tuple[Array, float | None]:
         warnings.simplefilter("ignore")  # pydicom's warnings quote the patient's tags
         header = pydicom.dcmread(path, stop_before_pixels=True)
         _check_size(path, header.Rows * header.Columns * int(header.get("NumberOfFrames") or 1))
-        spacing = header.get("PixelSpacing") or header.get("ImagerPixelSpacing")
     # ITK turns MONOCHROME1 so that bone is bright.
-    values = sitk.GetArrayFromImage(sitk.ReadImage(str(path), imageIO="GDCMImageIO")).squeeze()
-    return values, float(spacing[0]) if spacing else None
+    return sitk.GetArrayFromImage(sitk.ReadImage(str(path), imageIO="GDCMImageIO")).squeeze()
 
 
 def _check_size(path: Path, pixels: int) -> None:
