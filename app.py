@@ -32,7 +32,7 @@ def create_app(settings: Settings | None = None) -> dash.Dash:
         health_endpoint="health",
     )
     app.index_string = app.index_string.replace("<html>", '<html lang="en">')
-    app.layout = shell(register_pages(), demo=settings.demo)
+    app.layout = shell(*register_pages(), demo=settings.demo)
     return app
 
 

@@ -1,10 +1,13 @@
 """The ``calvaria`` command: parsing and printing only."""
 
+import inspect
 import json
 import os
 import sys
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -45,6 +48,30 @@ Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
 MaleCode = Annotated[int | None, typer.Option(min=0, max=2, help="The number that means male.")]
 
 
+def _choices(
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    sheet: Sheet = None,
+    male_code: MaleCode = None,
+) -> "engine.Choices":
+    return engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
+
+
+def _reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer the options of `_choices`, and hand the command their result as ``choices``."""
+    own, options = (inspect.signature(one).parameters for one in (command, _choices))
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        choices = _choices(**{name: given.pop(name) for name in options})
+        command(**given, choices=choices)
+
+    shown = [one for name, one in {**own, **options}.items() if name != "choices"]
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    return run
+
+
 @app.callback(invoke_without_command=True)
 def default(
     context: typer.Context,
@@ -80,15 +107,12 @@ def health(port: Port = 8050) -> None:
 
 
 @app.command()
+@_reads_a_table
 def score(
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="A table of visits.")],
     reference: Centiles = "who",
     output: Output = None,
-    column: Columns = None,
-    unit: Units = None,
-    date_order: DateOrder = None,
-    sheet: Sheet = None,
-    male_code: MaleCode = None,
+    choices: Any = None,
     tape_error: Annotated[
         float | None, typer.Option(min=0.01, max=3, help="The SD of a tape measurement, in cm.")
     ] = None,
@@ -96,7 +120,6 @@ def score(
     """Add z-scores, centiles and notes to a table. Without -o, print it as CSV."""
     from .engine.io.export import write_csv, write_table
 
-    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
     scored = engine.score(table, reference, choices, tape_error=tape_error and 10 * tape_error)
     remarks = scored.attrs.pop("remarks")
     if output:
@@ -138,6 +161,7 @@ def measure(
 
 
 @app.command()
+@_reads_a_table
 def project(
     reference: Ref,
     subject: Annotated[Path | None, typer.Argument(metavar="SUBJECT")] = None,
@@ -153,14 +177,9 @@ def project(
     treated: Annotated[bool, typer.Option("--treated", help="After surgery or a helmet.")] = False,
     output: Output = None,
     as_json: Json = False,
-    column: Columns = None,
-    unit: Units = None,
-    date_order: DateOrder = None,
-    sheet: Sheet = None,
-    male_code: MaleCode = None,
+    choices: Any = None,
 ) -> None:
     """Compare a subject with a reference, and predict its shape."""
-    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
     outcome = engine.project(
         reference,
         subject,
@@ -178,6 +197,7 @@ def project(
 
 
 @app.command()
+@_reads_a_table
 def fit(
     kind: Annotated[str, typer.Argument(metavar="KIND", help=", ".join(KINDS))],
     cohort: Annotated[
@@ -195,11 +215,7 @@ def fit(
     ] = False,
     exclude: Annotated[list[str] | None, typer.Option(help="An observation to leave out.")] = None,
     scheduler: Scheduler = None,
-    column: Columns = None,
-    unit: Units = None,
-    date_order: DateOrder = None,
-    sheet: Sheet = None,
-    male_code: MaleCode = None,
+    choices: Any = None,
 ) -> None:
     """Build a reference from a cohort."""
     fitted = engine.fit(
@@ -214,21 +230,19 @@ def fit(
         exclude=tuple(exclude or ()),
         scheduler=scheduler,
         progress=_progress,
-        choices=engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet),
+        choices=choices,
     )
-    _say(*(f"Left out, {one.name}: {one.problem}" for one in fitted.reviews if one.problem))
-    _say(
-        *(
-            f"Check {one.name}: {one.doubt}"
-            for one in fitted.reviews
-            if one.doubt and not one.problem
-        )
-    )
+    for one in fitted.reviews:
+        if one.problem or one.doubt:
+            _say(
+                f"{'Left out,' if one.problem else 'Check'} {one.name}: {one.problem or one.doubt}"
+            )
     _say(*(f"Warning: {warning}" for warning in fitted.warnings))
     print(*fitted.reference.validation.sentences, sep="\n")
 
 
 @app.command()
+@_reads_a_table
 def validate(
     reference: Ref,
     cohort: Annotated[
@@ -236,14 +250,9 @@ def validate(
     ] = None,
     as_json: Json = False,
     scheduler: Scheduler = None,
-    column: Columns = None,
-    unit: Units = None,
-    date_order: DateOrder = None,
-    sheet: Sheet = None,
-    male_code: MaleCode = None,
+    choices: Any = None,
 ) -> None:
     """Report a reference's held-out accuracy and calibration."""
-    choices = engine.Choices(_pairs(column), _pairs(unit), date_order, male_code, sheet)
     found = engine.validate(
         reference, cohort, scheduler=scheduler, choices=choices, progress=_progress
     )

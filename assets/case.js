@@ -19,4 +19,26 @@ window.dash_clientside.child = {
       await new Promise((done) => setTimeout(done, 350));
     return window.calvariaTurn === turn ? (record ?? {}) : window.dash_clientside.no_update;
   },
+
+  /* The part of the record that the 3D head depends on, so that nothing else redraws it. */
+  headOnly(record, before) {
+    const visits = (record.visits ?? []).map(({ length, weight, posture, ...head }) => head);
+    const next = { ...record, label: "", visits };
+    return JSON.stringify(next) === JSON.stringify(before) ? window.dash_clientside.no_update : next;
+  },
+
+  offerReplaced: (replaced, record) => (replaced && JSON.stringify(replaced) !== JSON.stringify(record) ? "block" : "none"),
 };
+
+/* A new visit's row takes the keyboard. */
+document.addEventListener("click", (event) => {
+  if (!event.target.closest?.("#add-visit")) return;
+  const rows = document.getElementById("visit-rows");
+  const count = rows.children.length;
+  new MutationObserver((_changes, watcher) => {
+    const input = rows.children[count]?.querySelector("input");
+    if (!input) return;
+    watcher.disconnect();
+    input.focus();
+  }).observe(rows, { childList: true, subtree: true });
+});

@@ -27,8 +27,12 @@
   }
 
   /* Columns of x, y and z, turned about x so that the head sits level. */
-  function coordinates(morph, step, tilt) {
-    const flat = frame(morph, step);
+  function coordinates({ points, floor, ceiling }, step, tilt) {
+    const flat = frame(points, step);
+    if (floor || ceiling) {
+      const top = flat.reduce((most, value, i) => (i % 3 === 2 ? Math.max(most, value) : most), 0);
+      for (let i = 2; i < flat.length; i += 3) flat[i] = floor ? Math.max(flat[i], floor * top) : Math.min(flat[i], ceiling * top);
+    }
     const [x, y, z] = [0, 1, 2].map(() => new Float32Array(flat.length / 3));
     const [cos, sin] = [Math.cos(tilt), Math.sin(tilt)];
     for (let i = 0; i < x.length; i++) {
@@ -51,7 +55,7 @@
     const box = { x: [Infinity, -Infinity], y: [Infinity, -Infinity], z: [Infinity, -Infinity] };
     for (const layer of layers)
       for (const step of [0, scene.steps.length - 1])
-        for (const [axis, values] of Object.entries(coordinates(layer.points, step, scene.tilt)))
+        for (const [axis, values] of Object.entries(coordinates(layer, step, scene.tilt)))
           for (const value of values) box[axis] = [Math.min(box[axis][0], value), Math.max(box[axis][1], value)];
     const centre = Object.values(box).map(([low, high]) => (low + high) / 2);
     const sizes = Object.values(box).map(([low, high]) => high - low);
@@ -65,7 +69,7 @@
   }
 
   function trace(layer, step, tilt, pickable) {
-    const at = coordinates(layer.points, step, tilt);
+    const at = coordinates(layer, step, tilt);
     if (!layer.corners) {
       const marker = { color: layer.colour, size: 5, opacity: layer.opacity };
       return { ...at, type: "scatter3d", mode: "markers", marker, hovertext: layer.labels, hoverinfo: "text" };

@@ -48,10 +48,9 @@ def choice(
     id: Any, label: str, options: dict[str, str], value: str | None = None, **props: Any
 ) -> Component:
     """A few options, all in view."""
-    data = [{"value": key, "label": text} for key, text in options.items()]
     value = next(iter(options)) if value is None else value
     props |= {"aria-label": label}
-    return dmc.SegmentedControl(id=id, data=data, value=value, **{"size": "xs"} | props)
+    return dmc.SegmentedControl(id=id, data=entries(options), value=value, **{"size": "xs"} | props)
 
 
 def menu(
@@ -99,6 +98,11 @@ def problem(text: str) -> Component:
 
 def notice(text: Component) -> Component:
     return dmc.Alert(text, color="yellow", variant="light")
+
+
+def display(shown: object) -> str:
+    """The ``display`` of a Mantine component."""
+    return "block" if shown else "none"
 
 
 def sentence(text: str) -> str:

@@ -9,15 +9,17 @@ import pandas as pd
 
 from ..engine.arrays import Array
 from ..engine.centiles.charts import LINES, Chart, age_unit, reference_chart
+from ..engine.centiles.cohort import child_names
 from ..engine.centiles.measures import measure_named
 from ..engine.centiles.results import Results
-from . import palette
+from . import blocks, palette
 from .blocks import Component
 from .graph import EMPTY, Figure, dots, figure, line
 from .growth_chart import chart_figure
 
 VIEWS = {"z": "All, as z", "0": "Boys", "1": "Girls"}
 LISTED = 5000
+_PROBLEMS_SHOWN = 200
 
 _PIXELS = 220, 160
 
@@ -98,7 +100,7 @@ def worklist_grid(id: str) -> Component:
         rowData=[],
         getRowId="params.data.row",
         defaultColDef={"sortable": True, "flex": 1, "minWidth": 90},
-        dashGridOptions={"overlayNoRowsTemplate": "No child to list", "animateRows": False},
+        dashGridOptions={"localeText": {"noRowsToShow": "No child to list"}, "animateRows": False},
         className="grid",
         style={"height": 380},
     )
@@ -129,6 +131,33 @@ def worklist_content(
         {"field": name, "headerName": title} | wide.get(name, {}) for name, title in titles.items()
     ]
     return columns, shown.astype(object).where(shown.notna(), None).to_dict("records")
+
+
+def rows_to_check(results: Results) -> Component:
+    size, notes = len(results.table), results.notes
+    errors, queries = notes.rows_with("error", size), notes.rows_with("query", size)
+    rows = np.concatenate([np.flatnonzero(errors), np.flatnonzero(queries & ~errors)])
+    first = rows[:_PROBLEMS_SHOWN]
+    body = zip(
+        map(str, results.table.index[first]),
+        child_names(results, first),
+        notes.joined(size)[first],
+        strict=True,
+    )
+    caption = (
+        f"{errors.sum():,} rows have a value that could not be scored, and {queries.sum():,} "
+        "one to check. Nothing was changed or dropped."
+    )
+    caption += f" These are the first {_PROBLEMS_SHOWN}." * (len(rows) > _PROBLEMS_SHOWN)
+    return (
+        blocks.card(
+            "Rows to check",
+            blocks.aside(caption),
+            blocks.table(["Row", "Child", "Note"], body, "Rows to check"),
+        )
+        if rows.size
+        else None
+    )
 
 
 def _one_a_pixel(x: Array, y: Array, some: Array) -> Array:

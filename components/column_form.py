@@ -1,14 +1,22 @@
 """Shows how each column of a table was read, and lets the user correct it."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
 import pandas as pd
-from dash import html
+from dash import ALL, MATCH, ClientsideFunction, Input, Output, State, clientside_callback, html
 
-from ..engine.centiles.columns import FIELDS, Choices, match_columns
+from ..engine.centiles.columns import FIELDS, Choices, Column, match_columns
+from ..engine.errors import InputError
 from ..engine.io.quantities import shorten
-from .blocks import Component, entries
+from ..engine.io.tables import sheet_names
+from ..engine.kinds.centiles import read_visit_table
+from .blocks import Component, entries, fold
+
+Source = dict[str, Any]
+"""The ``name`` of an upload, and the user's changes to how it is read, by role and field."""
 
 _OPTIONS = {
     "date_order": ("Dates such as 01/02/2026", {"dmy": "day first", "mdy": "month first"}),
@@ -16,84 +24,107 @@ _OPTIONS = {
 }
 
 
-def reading_id(role: Any, name: Any) -> dict[str, Any]:
-    return {"reading": role, "of": name}
+@dataclass(frozen=True)
+class Read:
+    """The form, and the table or else the ``problem`` with it."""
+
+    form: list[Component]
+    table: pd.DataFrame | None = None
+    problem: str = ""
 
 
-def column_form(
-    table: pd.DataFrame | None, sheets: list[str], changes: dict[str, Any], extra: list[str]
-) -> list[Component]:
-    """``changes`` holds what the user has chosen, by role and name."""
+def source_id(page: Any) -> dict[str, Any]:
+    """Of the page's store of its `Source`, which the form's controls change."""
+    return {"table": page, "role": "source"}
 
-    def select(
-        role: str, name: str, label: str, options: dict[str, str], value: Any, **props: Any
-    ) -> Component:
-        return dmc.Select(
-            id=reading_id(role, name),
-            label=label,
-            data=entries(options),
-            value=value,
-            size="xs",
-            **props,
-        )
 
-    chosen = changes.get("option", {})
-    cells = []
-    if len(sheets) > 1:
-        cells.append(
-            select("option", "sheet", "Sheet", {s: s for s in sheets}, chosen.get("sheet"))
-        )
-    if table is None:
-        return cells
-    columns = match_columns(table.columns, as_choices(changes), extra=extra, strict=False)
-    headers = {header: header for header in table.columns}
-    for key in sorted(dict.fromkeys([*FIELDS, *columns]), key=lambda key: key not in columns):
-        spec, column = FIELDS.get(key), columns.get(key)
-        example = (
-            next((c for c in table[column.header].head(200) if c.strip()), "") if column else ""
-        )
-        pair = [
-            select(
-                "column",
-                key,
-                spec.label if spec else key,
-                headers,
-                column and column.header,
-                placeholder="not used",
-                clearable=True,
-                clearButtonProps={"aria-label": "Do not use"},
-                description=f"e.g. {shorten(example)}" if example else None,
-                inputWrapperOrder=["label", "input", "description"],
-            )
-        ]
-        if column and spec and spec.units:
-            units = {unit: unit for unit in spec.units}
-            pair.append(
-                select("unit", key, "Unit", units, column.unit, placeholder=spec.unit or "?")
-            )
-        cells.append(html.Div(pair, className="reading"))
+def reading_fold(page: str) -> Component:
+    form = html.Div(id=f"{page}-columns", className="readings")
+    return fold("How the columns were read", form, id=f"{page}-reading", hidden=True)
+
+
+def outputs(page: str) -> list[Output]:
+    """For the form, and for whether there is none."""
+    return [Output(f"{page}-columns", "children"), Output(f"{page}-reading", "hidden")]
+
+
+def read(path: Path, source: Source, page: str, extra: tuple[str, ...] = ()) -> Read:
+    """``extra`` names measures beyond the built-in ones."""
+    chosen, choices = source.get("option", {}), as_choices(source)
+    sheet = []
+    try:
+        if len(sheets := sheet_names(path)) > 1:
+            names = {name: name for name in sheets}
+            sheet = [_select(page, "option", "sheet", "Sheet", names, chosen.get("sheet"))]
+        table = read_visit_table(path, choices)
+        columns = match_columns(table.columns, choices, extra=extra, strict=False)
+    except InputError as error:
+        return Read(sheet, problem=str(error))
+    optional = {"placeholder": "as the column shows", "clearable": True}
     options = [
-        select(
-            "option",
-            name,
-            label,
-            values,
-            chosen.get(name),
-            placeholder="as the column shows",
-            clearable=True,
-        )
+        _select(page, "option", name, label, values, chosen.get(name), **optional)
         for name, (label, values) in _OPTIONS.items()
     ]
-    return options + cells
+    used_first = sorted(dict.fromkeys([*FIELDS, *columns]), key=lambda key: key not in columns)
+    fields = [_field(page, table, key, columns.get(key)) for key in used_first]
+    return Read([*options, *sheet, *fields], table)
 
 
-def as_choices(changes: dict[str, Any]) -> Choices:
-    options = changes.get("option", {})
+def as_choices(source: Source) -> Choices:
+    options = source.get("option", {})
     code = options.get("male_code")
     return Choices(
-        {key: header or "" for key, header in changes.get("column", {}).items()},
-        {key: unit for key, unit in changes.get("unit", {}).items() if unit},
+        {key: header or "" for key, header in source.get("column", {}).items()},
+        {key: unit for key, unit in source.get("unit", {}).items() if unit},
         options.get("date_order"),
         None if code is None else int(code),
         options.get("sheet"),
     )
+
+
+def _field(page: str, table: pd.DataFrame, key: str, column: Column | None) -> Component:
+    spec = FIELDS.get(key)
+    cells = table[column.header].head(200) if column else []
+    example = next((cell for cell in cells if cell.strip()), "")
+    pair = [
+        _select(
+            page,
+            "column",
+            key,
+            spec.label if spec else key,
+            {header: header for header in table.columns},
+            column and column.header,
+            placeholder="not used",
+            clearable=True,
+            description=f"e.g. {shorten(example)}" if example else None,
+            inputWrapperOrder=["label", "input", "description"],
+        )
+    ]
+    if column and spec and spec.units:
+        units = {unit: unit for unit in spec.units}
+        hint = spec.unit or "?"
+        pair.append(_select(page, "unit", key, "Unit", units, column.unit, placeholder=hint))
+    return html.Div(pair, className="reading")
+
+
+def _select(
+    page: str, role: str, name: str, label: str, options: dict[str, str], value: Any, **props: Any
+) -> Component:
+    return dmc.Select(
+        id={"table": page, "reading": role, "of": name},
+        label=label,
+        data=entries(options),
+        value=value,
+        size="xs",
+        clearButtonProps={"aria-label": "Clear"},
+        **props,
+    )
+
+
+clientside_callback(
+    ClientsideFunction("cohort", "correct"),
+    Output(source_id(MATCH), "data", allow_duplicate=True),
+    Input({"table": MATCH, "reading": ALL, "of": ALL}, "value"),
+    State(source_id(MATCH), "data"),
+    prevent_initial_call=True,
+)

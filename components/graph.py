@@ -28,7 +28,7 @@ EMPTY: Figure = {
 def graph(
     id: Any = None, figure: Figure = EMPTY, *, size: str = "medium", **config: Any
 ) -> dcc.Graph:
-    """``size`` is ``small``, ``medium`` or ``large``. No graph offers to upload its data."""
+    """``size`` is a ``graph-`` class of the style sheet. No graph offers to upload its data."""
     return dcc.Graph(
         **({} if id is None else {"id": id}),
         figure=figure,

@@ -1,5 +1,7 @@
 """Scenes of a reference of heads: its norms through age, and one child's outlook."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..engine.arrays import Array
@@ -8,88 +10,77 @@ from ..engine.centiles.measures import measure_named
 from ..engine.cranium.outlook import CIRCUMFERENCE, Estimate, Outlook
 from ..engine.cranium.reference import HeadReference
 from ..engine.geometry.mesh import Mesh
-from ..engine.units import MONTH, YEAR, format_age
+from ..engine.units import MONTH, YEAR, format_age, format_moment
 from . import palette
-from .viewer import Layer, Morph, Scale, Scene
+from .viewer import TOLERANCE, Layer, Morph, Scale, Scene
 
 LEVEL = 0.2
 """Radians from the plane of the sellion and tragi to that of a level gaze."""
 COLOURINGS = {"bone": "Bones", "skin": "Skin", "rate": "Growth rate", "spread": "Spread"}
 
-_MONTHS = [
-    0,
-    0.46,
-    0.92,
-    1.38,
-    2,
-    *range(3, 13),
-    *range(14, 25, 2),
-    *range(27, 37, 3),
-    *range(42, 73, 6),
-    *range(84, 241, 12),
-]
+_ABOVE_EARS = 0.25
+_MONTHS = np.r_[0, 0.46, 0.92, 1.38, 2:13, 14:25:2, 27:37:3, 42:73:6, 84:241:12]
 _TICKS = {0: "birth", 6: "6 mo", 12: "1 y", 24: "2 y", 60: "5 y", 120: "10 y"}
 
 
 def slider_ages(head: HeadReference, extra: Array | tuple[float, ...] = ()) -> Array:
     """Round ages within the reference, close together in infancy, and the ``extra`` ones."""
-    ages = np.append(MONTH * np.array(_MONTHS), head.model.ages[[0, -1]])
+    ages = np.append(MONTH * _MONTHS, head.model.ages[[0, -1]])
     for age in extra:
         ages = np.append(ages[np.abs(ages - age) > 3], age)
     return np.unique([age for age in ages if head.model.covers(age)])
 
 
-def slider_ticks(ages: Array) -> dict[int, str]:
+def slider_ticks(ages: Array, *, corrected: bool = False) -> dict[int, str]:
     return {
         int(np.abs(ages - months * MONTH).argmin()): label
-        for months, label in _TICKS.items()
+        for months, label in (_TICKS | ({0: "term"} if corrected else {})).items()
         if ages[0] - 3 <= months * MONTH <= ages[-1] + 3
     }
 
 
+def slider_steps(ages: Array, *, corrected: bool = False) -> tuple[str, ...]:
+    if corrected:
+        return tuple(f"{format_age(age) if age else 'term'}, corrected" for age in ages)
+    return tuple(map(format_moment, ages))
+
+
 def portrait_layer(head: HeadReference, coefficients: Array, opacity: float = 1.0) -> Layer:
     """The head as it is seen, for ``(T, K)`` coefficients."""
-    return _skin_layer(head, *_portrait(head, coefficients), opacity)
+    anatomy = head.anatomy
+    weights, shapes = head.model.low_rank_points(coefficients, TOLERANCE)
+    basis = np.concatenate([anatomy.surfaces[name].of(shapes) for name in anatomy.outer], axis=1)
+    tint = np.zeros(basis.shape[1])
+    if anatomy.tint is not None:
+        tint[: len(anatomy.tint)] = anatomy.tint
+    return Layer(
+        Morph(weights, basis.reshape(len(basis), -1)),
+        anatomy.portrait(shapes[0]).faces,
+        opacity=opacity,
+        values=Morph.still(tint),
+        scale=Scale(palette.SKIN, 0, 1),
+    )
 
 
 def ghost_layers(head: HeadReference, child: Array, average: Array, *, larger: bool) -> list[Layer]:
     """A child's head with the average vault. Whichever is the larger is translucent."""
-    frames, faces = _portrait(head, child)
-    ghost, ghost_faces = _cut(*_portrait(head, average), above=True)
-    vault = Layer(Morph.of(ghost), ghost_faces, palette.GHOST, 1.0 if larger else 0.35)
+    own = portrait_layer(head, child)
+    ghost = _vault(portrait_layer(head, average), palette.GHOST, 1.0 if larger else 0.35)
     if not larger:
-        return [_skin_layer(head, frames, faces), vault]
-    top, top_faces = _cut(frames, faces, above=True)
-    shell = Layer(Morph.of(top), top_faces, palette.SKIN_TONE, 0.55)
-    return [_skin_layer(head, *_cut(frames, faces, above=False)), vault, shell]
+        return [own, ghost]
+    return [replace(own, ceiling=_ABOVE_EARS), ghost, _vault(own, palette.SKIN_TONE, 0.55)]
 
 
-def _portrait(head: HeadReference, coefficients: Array) -> tuple[Array, Array]:
-    anatomy, points = head.anatomy, head.model.points(coefficients)
-    frames = np.concatenate([anatomy.surfaces[name].of(points) for name in anatomy.outer], axis=1)
-    mesh = anatomy.portrait(points[0])
-    # Translucent faces are drawn in order, and a random order looks blotchy.
-    return frames, mesh.faces[np.argsort(mesh.centres[:, 2])]
-
-
-def _cut(frames: Array, faces: Array, *, above: bool) -> tuple[Array, Array]:
-    """The part above the ears, or the rest with its vertices in place and a lid on it."""
-    edge = 0.25 * frames[..., 2].max(axis=1, keepdims=True)
-    kept = (frames[..., 2] > edge).any(axis=0)[faces].any(axis=1)
-    frames = frames.copy()
-    frames[..., 2] = (np.maximum if above else np.minimum)(frames[..., 2], edge)
-    if not above:
-        return frames, faces
-    part, used = Mesh(frames[0], faces).part(kept)
-    return frames[:, used], part.faces
-
-
-def _skin_layer(head: HeadReference, frames: Array, faces: Array, opacity: float = 1.0) -> Layer:
-    tint = np.zeros(frames.shape[1])
-    if head.anatomy.tint is not None:
-        tint[: len(head.anatomy.tint)] = head.anatomy.tint
-    scale = Scale(palette.SKIN, 0, 1)
-    return Layer(Morph.of(frames), faces, opacity=opacity, values=Morph.still(tint), scale=scale)
+def _vault(layer: Layer, colour: str, opacity: float) -> Layer:
+    """The part of a portrait above the ears."""
+    assert layer.faces is not None
+    weights, basis = layer.points.weights, layer.points.basis
+    heights = weights @ basis[:, 2::3]
+    above = (heights > _ABOVE_EARS * heights.max(axis=1, keepdims=True)).any(axis=0)
+    whole = Mesh(layer.points.at(0).reshape(-1, 3), layer.faces)
+    part, used = whole.part(above[layer.faces].any(axis=1))
+    points = Morph(weights, basis.reshape(len(basis), -1, 3)[:, used].reshape(len(basis), -1))
+    return Layer(points, part.faces, colour, opacity, floor=_ABOVE_EARS)
 
 
 def bone_scale() -> Scale:
@@ -139,7 +130,7 @@ def norms_scene(head: HeadReference, sex: int, colouring: str) -> Scene:
         layers, captions = [portrait_layer(head, coefficients)], ["The mean head."]
     if name == "bone" and colouring != "skin" and "skin" in anatomy.surfaces:
         layers.append(portrait_layer(head, coefficients, opacity=0.16))
-    steps = tuple(format_age(age) if age else "birth" for age in ages)
+    steps = slider_steps(ages)
     start = int(np.abs(ages - YEAR).argmin())
     return Scene(tuple(layers), steps, tuple(captions), start, slider_ticks(ages), tilt=LEVEL)
 
@@ -159,14 +150,8 @@ def outlook_scene(
         tape_caption(head, tape, step, later=view.seen is not None and age > view.seen)
         for step, age in enumerate(ages)
     ]
-    steps = [
-        (format_age(age) if age else "term") + (", corrected" if corrected else "") for age in ages
-    ]
-    if not corrected and ages[0] == 0:
-        steps[0] = "birth"
-    return Scene(
-        tuple(layers), tuple(steps), tuple(captions), start, slider_ticks(ages), tilt=LEVEL
-    )
+    steps, ticks = slider_steps(ages, corrected=corrected), slider_ticks(ages, corrected=corrected)
+    return Scene(tuple(layers), steps, tuple(captions), start, ticks, tilt=LEVEL)
 
 
 def tape_caption(head: HeadReference, tape: Estimate | None, step: int, *, later: bool) -> str:

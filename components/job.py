@@ -13,6 +13,9 @@ from ..server.background import launcher
 from ..server.sessions import item, new_item
 from .blocks import Component, aside, button, problem, row
 
+Ticket = dict[str, Any] | None
+"""A job's ``name``, and whatever its page adds."""
+
 
 def part(name: Any, role: str) -> dict[str, Any]:
     return {"job": name, "role": role}
@@ -45,9 +48,9 @@ def job_panel(name: str) -> Component:
 
 
 def start_job(
-    work: Callable[..., None], *, replacing: dict[str, Any] | None = None, **arguments: Any
+    work: Callable[..., None], *, replacing: Ticket = None, **arguments: Any
 ) -> dict[str, Any]:
-    """Returns the ticket: a dict whose ``name`` is the job's. Callers may add to it."""
+    """Returns its ticket. The job that it is ``replacing`` is cancelled, if that still runs."""
     if replacing:
         with suppress(InputError):
             jobs.cancel(item(replacing["name"]))
@@ -68,7 +71,7 @@ def start_job(
     Input(part(MATCH, "cancel"), "n_clicks"),
     State(part(MATCH, "done"), "data"),
 )
-def follow(ticket: dict[str, Any] | None, _ticks: Any, _clicks: Any, done: Any) -> tuple[Any, ...]:
+def follow(ticket: Ticket, _ticks: Any, _clicks: Any, done: Any) -> tuple[Any, ...]:
     status = jobs.Status("cancelled")
     try:
         if ticket and (ctx.triggered_id or {}).get("role") == "cancel":
@@ -77,13 +80,8 @@ def follow(ticket: dict[str, Any] | None, _ticks: Any, _clicks: Any, done: Any) 
     except InputError as error:
         status = jobs.Status("failed", 0, str(error))
     idle = status.state != "running"
-    message = (
-        problem(status.message)
-        if status.state == "failed"
-        else aside(status.message)
-        if idle and status.message
-        else None
-    )
+    say = problem if status.state == "failed" else aside
+    message = say(status.message) if idle and status.message else None
     result = ticket if status.state == "done" else None
     return (
         idle,

@@ -9,7 +9,7 @@ from ..engine.centiles.reference import NO_CURVE, CentileReference
 from ..engine.cranium.bone import BONE_GROUPS
 from ..engine.cranium.reference import HeadReference
 from ..engine.stats.interpolation import interpolate
-from ..engine.units import MONTH, WEEK, YEAR, format_age
+from ..engine.units import MONTH, WEEK, YEAR, format_moment
 from . import palette
 from .graph import Figure, band, figure, line, translucent
 from .growth_chart import chart_figure
@@ -65,7 +65,7 @@ def centile_view(reference: CentileReference, option: str, sex: int) -> View:
     else:
         lookup, names = (
             reference.at(measure, sex, _ROUND_AGES),
-            [_age_name(age) for age in _ROUND_AGES],
+            [format_moment(age) for age in _ROUND_AGES],
         )
     spec = measure_named(measure)
     values = np.array([lookup.value(z) for z in LINES]).T / spec.scale
@@ -94,7 +94,7 @@ def head_view(head: HeadReference, measure: str, sex: int) -> View:
     mean, gradient = head.curve(measure, sex, ages)
     sd = np.linalg.norm(gradient, axis=1)
     body = [
-        [_age_name(age), spec.format(m), spec.format(s)]
+        [format_moment(age), spec.format(m), spec.format(s)]
         for age, m, s in zip(ages, mean, sd, strict=True)
     ]
     spread = head.provenance.spread_label
@@ -149,7 +149,3 @@ def _bands(
         traces += [band(x, mean - k * sd, mean + k * sd, translucent(colour, 0.14)) for k in sds]
         traces.append(line(x, mean, colour, name=name) | {"hoverinfo": "x+y"})
     return figure(traces, x_title, y_title)
-
-
-def _age_name(age: float) -> str:
-    return format_age(age) if age else "birth"

@@ -15,6 +15,7 @@ from ..engine.errors import InputError
 from ..engine.io.quantities import parse_age, parse_gestation
 from ..engine.kinds.scan_jobs import Item, read_items, read_opened
 from ..engine.kinds.scans import Opened, reading_of
+from ..engine.units import MONTH, format_age
 from ..server import references
 from ..server.sessions import item
 from . import blocks
@@ -40,6 +41,10 @@ class Form:
     earlier: Reading | None = None
     index: int = 0
 
+    @property
+    def dated_earlier(self) -> Reading | None:
+        return self.earlier if self.earlier and self.earlier.age is not None else None
+
 
 def scan_form(samples: list[str]) -> blocks.Component:
     def text(id: str, label: str, placeholder: str) -> blocks.Component:
@@ -53,6 +58,7 @@ def scan_form(samples: list[str]) -> blocks.Component:
         text("scan-gestation", "Gestation", "term, or 32+4"),
         blocks.menu("scan-reference", "Centiles", references.offered(CentileReference)),
         blocks.menu("scan-head", "Typical head", references.offered(HeadReference)),
+        text("scan-label", "Name or id", "for the report"),
     ]
     earlier = blocks.row(
         upload("earlier-upload", "Choose the earlier scan", many=True),
@@ -70,9 +76,15 @@ def scan_form(samples: list[str]) -> blocks.Component:
         ),
         job_panel("scan"),
         html.Div(fields, className="child-fields"),
-        blocks.row(dmc.Switch(id="scan-treated", label="After surgery or a helmet", checked=False)),
+        blocks.row(
+            dmc.Switch(id="scan-treated", label="After surgery or a helmet", checked=False, **_KEPT)
+        ),
         blocks.fold(
-            "Compare with an earlier scan", earlier, job_panel("earlier"), id="earlier-fold"
+            "Compare with an earlier scan",
+            earlier,
+            job_panel("earlier"),
+            blocks.aside(id="earlier-state"),
+            id="earlier-fold",
         ),
         actions=[
             blocks.aside("Simulated:"),
@@ -112,6 +124,10 @@ def read_form(
     )
     if "scan-age" in errors or "scan-gestation" in errors:
         reading = replace(reading, age=None)
+    stated, typed = opened.scan.age, numbers.get("scan-age")
+    # A header's age may be in completed months, or an adult's in years.
+    if stated is not None and typed is not None and abs(typed - stated) > max(MONTH, stated / 15):
+        errors["scan-age"] = f"The scan's header says {format_age(stated)}"
     earlier = None
     if earlier_done:
         scan = read_opened(item(earlier_done["name"]), 0).scan

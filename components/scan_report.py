@@ -25,7 +25,9 @@ def scan_pictures(reading: Reading, surface: Mesh, earlier: Reading | None) -> d
     return {scene.captions[0]: scene for scene in scenes}
 
 
-def scan_report(reading: Reading, opened: Opened | None, earlier: Reading | None = None) -> Report:
+def scan_report(
+    reading: Reading, opened: Opened | None, earlier: Reading | None = None, *, label: str = ""
+) -> Report:
     scan = reading.scan
     surface = scan.to_head.mesh(opened.surface) if opened and not scan.bone else kept_surface(scan)
     bare = (
@@ -33,8 +35,10 @@ def scan_report(reading: Reading, opened: Opened | None, earlier: Reading | None
         if opened and opened.detail
         else {}
     )
-    facts = [] if reading.sex is None else [("Boy", "Girl")[reading.sex]]
+    facts = [label] * bool(label)
+    facts += [] if reading.sex is None else [("Boy", "Girl")[reading.sex]]
     facts += [] if reading.age is None else [format_age(reading.age)]
+    facts += ["After surgery or a helmet"] * reading.treated
     return Report(
         f"{MODALITIES[scan.modality]} of the head",
         facts,

@@ -12,10 +12,9 @@ from ..engine.cranium.scan import Scan
 from ..engine.cranium.skin import find_tape
 from ..engine.errors import InputError
 from ..engine.geometry.mesh import Mesh
-from ..engine.units import format_age
 from . import palette
 from .graph import EMPTY, Figure, figure, line
-from .head_scenes import LEVEL, slider_ages, slider_ticks, tape_caption
+from .head_scenes import LEVEL, slider_ages, slider_steps, slider_ticks, tape_caption
 from .viewer import Layer, Morph, Scale, Scene
 
 _UNKNOWN = "#aeb4bd"
@@ -118,9 +117,10 @@ def forecast_scene(
         or f"{CONDITION.capitalize()}." * (step > 0)
         for step in range(len(ages))
     ]
-    steps = tuple(format_age(one) + ", corrected" * (reading.early > 0) for one in ages)
+    corrected = reading.early > 0
+    steps, ticks = slider_steps(ages, corrected=corrected), slider_ticks(ages, corrected=corrected)
     layer = Layer(Morph.of(growth(surface.vertices)), surface.faces, colour)
-    return Scene((layer,), steps, tuple(captions), ticks=slider_ticks(ages), tilt=LEVEL)
+    return Scene((layer,), steps, tuple(captions), ticks=ticks, tilt=LEVEL)
 
 
 def outlines(reading: Reading, earlier: Reading | None, *, size_removed: bool) -> dict[str, Array]:

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import asdict
+from typing import Any
 
 import dash
 import dash_mantine_components as dmc
@@ -9,12 +10,17 @@ from dash import dcc, html
 
 from ..engine.centiles.wording import DISCLAIMER
 from ..engine.errors import explain
+from ..engine.io.archive import restore
 from ..engine.kinds.case import Case
+from ..engine.kinds.samples import CASES
 from .blocks import Component, sentence
 from .transfer import DOWNLOAD
 
 CASE = "case"
 """The store of the open child's record. It lives in the browser's tab."""
+
+REPLACED = "replaced-case"
+"""The store of the record that was open before it."""
 
 _FAILED = "Something went wrong on the server. What you entered is kept."
 _THEME = {
@@ -25,9 +31,13 @@ _THEME = {
 }
 
 
-def shell(pages: dict[str, str], *, demo: bool) -> Component:
-    """``pages`` maps each path to its title."""
-    links = [dmc.NavLink(label=title, href=path, active="exact") for path, title in pages.items()]
+def shell(clinic: dict[str, str], research: dict[str, str], *, demo: bool) -> Component:
+    """Each group of pages maps their paths to their titles."""
+    links = [
+        dmc.NavLink(label=title, href=path, active="exact")
+        for path, title in (clinic | research).items()
+    ]
+    links.insert(len(clinic), html.Span("Research", className="research"))
     header = html.Header(
         [
             dcc.Link(
@@ -50,21 +60,28 @@ def shell(pages: dict[str, str], *, demo: bool) -> Component:
     return dmc.MantineProvider(
         [
             dcc.Store(id=CASE, storage_type="session"),
+            dcc.Store(id=REPLACED, storage_type="session"),
             dcc.Store(id=DOWNLOAD),
             dcc.Location(id="destination", refresh="callback-nav"),
             html.Div(id="toast", className="toasts"),
             header,
             html.Div(id="connection", className="connection", role="status"),
-            html.Main(dash.page_container),
-            html.Footer(DISCLAIMER),
+            html.Main([dash.page_container, html.P(DISCLAIMER, className="disclaimer")]),
         ],
         theme=_THEME,
         defaultColorScheme="auto",
     )
 
 
-def open_case(case: Case) -> None:
+def set_aside(record: dict[str, Any] | None) -> None:
+    """From within a callback, keep a record that is being replaced, unless it is blank or a sample."""
+    if restore(Case, record or {}) not in (Case(), *CASES.values()):
+        dash.set_props(REPLACED, {"data": record})
+
+
+def open_case(case: Case, replacing: dict[str, Any] | None) -> None:
     """From within a callback, show a record on the Child page."""
+    set_aside(replacing)
     dash.set_props(CASE, {"data": asdict(case)})
     dash.set_props("destination", {"href": f"/?{secrets.token_hex(2)}"})  # a new value each time
 

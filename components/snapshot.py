@@ -28,8 +28,7 @@ def snapshot(scene: Scene, view: str, *, step: int | None = None, size: int = 42
     layers = [layer for layer in scene.layers if layer.faces is not None and layer.opacity == 1]
     level = rotation_about(np.array([scene.tilt, 0, 0]))
     meshes = [
-        Mesh(_at(one.points, step).reshape(-1, 3) @ level.T, np.asarray(one.faces))
-        for one in layers
+        Mesh(one.points.at(step).reshape(-1, 3) @ level.T, np.asarray(one.faces)) for one in layers
     ]
     mesh = join(*meshes)
     colours = np.concatenate(
@@ -77,15 +76,11 @@ def data_address(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
-def _at(morph: Morph, step: int) -> Array:
-    return morph.weights[min(step, len(morph.weights) - 1)] @ morph.basis
-
-
 def _corner_colours(layer: Layer, mesh: Mesh, step: int) -> Array:
     """RGB at each corner of each face."""
     if layer.values is None or layer.scale is None:
         return np.broadcast_to(_rgb(layer.colour), (*mesh.faces.shape, 3))
-    values = _at(layer.values, step)
+    values = layer.values.at(step)
     corners = (
         values[mesh.faces] if len(values) == len(mesh.vertices) else values[:, None].repeat(3, 1)
     )

@@ -12,15 +12,15 @@ DOWNLOAD = "download"
 
 
 def upload(
-    id: str, label: str, hint: str = "", *, many: bool = False, folder: bool = False
+    id: str, label: str, hint: Component = None, *, many: bool = False, folder: bool = False
 ) -> Component:
     """A drop zone or, with no ``hint``, a button. The store ``id`` gets the upload's name."""
     options = {"data-upload": id, "data-many": str(many).lower()}
-    face = [html.Strong(label), html.Span(hint)] if hint else label
+    face = [html.Strong(label), html.Span(hint)] if hint is not None else label
     return html.Div(
         [
             dcc.Store(id=id),
-            html.Button(face, className="dropzone" if hint else "upload-button", **options),
+            html.Button(face, className="upload-button" if hint is None else "dropzone", **options),
             html.Button(
                 "Choose a folder", className="upload-button", **options, **{"data-folder": "true"}
             )

@@ -12,13 +12,18 @@ from .graph import Figure, band, dots, figure, graph, line, plain, translucent
 from .snapshot import data_address, thumbnail
 
 
-def validation_cards(validation: Validation) -> list[blocks.Component]:
-    plots = [blocks.card(plot.title, graph(figure=plot_figure(plot))) for plot in validation.plots]
-    tables = [
-        blocks.card(t.title, blocks.table(t.head, t.text_rows(), t.title))
-        for t in validation.tables
-    ]
-    return [*tables[:1], blocks.columns(*plots, *tables[1:])]
+def validation_cards(validation: Validation, lead: str = "") -> list[blocks.Component]:
+    """``lead`` starts each title. A table of many columns takes the page's width."""
+    plots = [blocks.card(lead + p.title, graph(figure=plot_figure(p))) for p in validation.plots]
+    wide, narrow = (
+        [
+            blocks.card(lead + t.title, blocks.table(t.head, t.text_rows(), lead + t.title))
+            for t in validation.tables
+            if (len(t.head) > 4) == is_wide
+        ]
+        for is_wide in (True, False)
+    )
+    return [*wide[:1], blocks.columns(*plots, *narrow), *wide[1:]]
 
 
 def plot_figure(plot: Plot) -> Figure:

@@ -25,6 +25,7 @@ from .blocks import Component, button, row
 from .graph import graph, plain
 
 VIEWS = ("Oblique", "Front", "Right", "Left", "Back", "Top")
+TOLERANCE = 0.03
 HEAD_MARKS = {"R": (1, 0, 0), "L": (-1, 0, 0), "Front": (0, 1, 0)}
 
 
@@ -36,13 +37,16 @@ class Morph:
     basis: Array
 
     @classmethod
-    def of(cls, frames: Array, tolerance: float = 0.03) -> "Morph":
+    def of(cls, frames: Array, tolerance: float = TOLERANCE) -> "Morph":
         """From ``(T, ...)`` frames, each within an RMS ``tolerance``."""
         return cls(*low_rank(frames.reshape(len(frames), -1).astype(float), tolerance))
 
     @classmethod
     def still(cls, values: Array) -> "Morph":
         return cls(np.ones((1, 1)), values.reshape(1, -1))
+
+    def at(self, step: int) -> Array:
+        return self.weights[min(step, len(self.weights) - 1)] @ self.basis
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,11 @@ class Scale:
 
 @dataclass(frozen=True)
 class Layer:
-    """A surface, or with no ``faces`` a set of points. ``values`` are per vertex or per face."""
+    """A surface, or with no ``faces`` a set of points. ``values`` are per vertex or per face.
+
+    The viewer presses it flat below a ``floor`` and above a ``ceiling``, which are shares of its
+    greatest z.
+    """
 
     points: Morph
     faces: Array | None = None
@@ -66,6 +74,8 @@ class Layer:
     values: Morph | None = None
     scale: Scale | None = None
     labels: tuple[str, ...] = ()
+    floor: float | None = None
+    ceiling: float | None = None
 
 
 @dataclass(frozen=True)
@@ -139,19 +149,26 @@ def encode(scene: Scene) -> dict[str, Any]:
         return value and {"weights": value.weights.tolist(), "basis": _bytes(value.basis, "<f4")}
 
     layers = [
-        {
+        vars(layer)
+        | {
             "points": morph(layer.points),
-            "faces": None if layer.faces is None else _bytes(layer.faces.T, "<u4"),
+            "faces": None if layer.faces is None else _bytes(_in_drawing_order(layer).T, "<u4"),
             "values": morph(layer.values),
             "scale": layer.scale and vars(layer.scale),
-            "colour": layer.colour,
-            "opacity": layer.opacity,
             "labels": [plain(label) for label in layer.labels],
         }
         for layer in scene.layers
     ]
     ticks = [{"value": step, "label": label} for step, label in scene.ticks.items()]
     return vars(scene) | {"layers": layers, "ticks": ticks}
+
+
+def _in_drawing_order(layer: Layer) -> Array:
+    """Translucent faces are drawn in their order, and any but upwards looks blotchy."""
+    assert layer.faces is not None
+    if layer.opacity == 1:
+        return layer.faces
+    return layer.faces[np.argsort(layer.points.at(0)[2::3][layer.faces[:, 0]])]
 
 
 def _bytes(values: Array, dtype: str) -> str:

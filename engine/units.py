@@ -60,6 +60,11 @@ def format_age(days: float) -> str:
     return f"{text} before term" if days <= -0.5 else text
 
 
+def format_moment(days: float) -> str:
+    """An age as it follows “at”, which on the first day is “birth”."""
+    return "birth" if abs(days) < 0.5 else format_age(days)
+
+
 def format_gestation(days: float) -> str:
     """Weeks and days, as in ``32+4``."""
     return "{}+{}".format(*divmod(int(days + 0.5), 7))

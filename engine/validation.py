@@ -19,10 +19,7 @@ class Table:
         return [[_format(cell) for cell in row] for row in self.rows]
 
     def __str__(self) -> str:
-        rows = [self.head, *self.text_rows()]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([self.title, *lines])
+        return "\n".join([self.title, *aligned([self.head, *self.text_rows()])])
 
 
 @dataclass(frozen=True)
@@ -62,6 +59,12 @@ class Validation:
 
     def __str__(self) -> str:
         return "\n\n".join(["\n".join(self.sentences), *map(str, self.tables)])
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """As indented lines of columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _format(cell: Cell) -> str:

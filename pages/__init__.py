@@ -4,21 +4,16 @@ import dash
 
 from . import annotate, build, child, cohort, norms, scan, shapes
 
-_PAGES = {
-    "/": ("Child", child),
-    "/scan": ("Scan", scan),
-    "/cohort": ("Cohort", cohort),
-    "/norms": ("Norms", norms),
-    "/shapes": ("Shapes", shapes),
-    "/annotate": ("Annotate", annotate),
-    "/build": ("Build", build),
-}
+_CLINIC = {"/": child, "/scan": scan, "/cohort": cohort, "/norms": norms}
+_RESEARCH = {"/build": build, "/shapes": shapes, "/annotate": annotate}
 
 
-def register_pages() -> dict[str, str]:
-    """Register the pages with Dash, and return the title of each path, in the menu's order."""
-    for path, (title, module) in _PAGES.items():
+def register_pages() -> list[dict[str, str]]:
+    """Register them with Dash, and give the clinicians' and the researchers' titles, by path."""
+    titles = {}
+    for path, module in (_CLINIC | _RESEARCH).items():
+        titles[path] = module.__name__.rpartition(".")[2].capitalize()
         dash.register_page(
-            module.__name__, path=path, title=f"{title} · Calvaria", layout=module.layout
+            module.__name__, path=path, title=f"{titles[path]} · Calvaria", layout=module.layout
         )
-    return {path: title for path, (title, _) in _PAGES.items()}
+    return [{path: titles[path] for path in group} for group in (_CLINIC, _RESEARCH)]

@@ -5,50 +5,36 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import dash_mantine_components as dmc
 import pandas as pd
-from dash import Input, Output, State, callback, ctx, dcc, html
+from dash import Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
 from ..components import annotation_views as views
-from ..components import blocks, job
+from ..components import blocks, job, picker
 from ..components.graph import EMPTY, graph
+from ..components.job import Ticket
 from ..components.transfer import download, upload
+from ..components.typed import parse_point
 from ..engine.annotation.export import annotation_table
 from ..engine.errors import InputError
 from ..engine.io.export import write_table
 from ..engine.io.landmark_export import write_landmarks
 from ..engine.kinds import kind_named
+from ..engine.kinds.annotation_jobs import annotate_upload, read_batch
 from ..engine.kinds.base import Shown, Subject
-from ..engine.kinds.build_jobs import build
-from ..engine.kinds.library import open_reference
 from ..engine.shapes.statistical import ShapeReference
 from ..server import references
 from ..server.sessions import item, session_folder
 from ..server.transfers import uploaded
 
-Ticket = dict[str, Any] | None
 Corrections = dict[str, dict[str, Any]]
 """By job and image, then by the landmark's index: where the user put it."""
 
-_JUST_BUILT = "built"
+_PICKER = picker.picker_id("annotate")
 
 
-def layout(**_query: str) -> blocks.Component:
-    start = blocks.card(
-        "The annotator",
-        blocks.row(
-            blocks.menu(
-                "annotate-reference",
-                "Reference",
-                {},
-                w=320,
-                placeholder="Build one, or try a sample",
-            )
-        ),
-        job.job_panel("build"),
-        html.Div(id="annotate-answer", role="status"),
-        actions=[blocks.button("Try a simulated annotator", "annotate-build")],
-    )
+def layout(reference: str | None = None, **_query: str) -> blocks.Component:
     images = blocks.card(
         "Images",
         upload(
@@ -63,7 +49,7 @@ def layout(**_query: str) -> blocks.Component:
     )
     points = blocks.card(
         "The points",
-        graph("annotate-picture", size="large", edits={"shapePosition": True}),
+        graph("annotate-picture", size="picture", edits={"shapePosition": True}),
         blocks.aside(
             "Drag a point to correct it. Orange diamonds are doubtful, and green squares were "
             "moved. Drag elsewhere to zoom, and double-click to see the whole image."
@@ -73,6 +59,10 @@ def layout(**_query: str) -> blocks.Component:
     summary = blocks.card(
         "This image",
         html.Div(id="annotate-summary", className="stack", role="status"),
+        blocks.row(
+            blocks.menu("annotate-point", "Move a point", {}, size="xs", w=150),
+            dmc.TextInput(id="annotate-place", label="Type x; y and press Enter", size="xs"),
+        ),
         blocks.aside("The CSV holds every image. A point is model-labelled until you move it."),
         actions=[
             blocks.button("Undo moves", "annotate-undo"),
@@ -81,7 +71,9 @@ def layout(**_query: str) -> blocks.Component:
     )
     score = blocks.card(
         "Against a shape model",
-        blocks.menu("annotate-shape", "Shape model", {}, placeholder="Make one on Build"),
+        blocks.menu(
+            "annotate-shape", "Shape model", _flat_models(), placeholder="Make one on Build"
+        ),
         html.Div(id="annotate-scores", role="status"),
         actions=[blocks.button("Score these points", "annotate-score")],
     )
@@ -96,21 +88,18 @@ def layout(**_query: str) -> blocks.Component:
     return blocks.page(
         "Annotate",
         "A model places landmarks on your images, and you correct them.",
-        start,
+        picker.picker_card("annotate", "The annotator", reference, {"annotator": "Plates"}),
         html.Div(results, id="annotate-results", className="stack", hidden=True),
         dcc.Store(id="annotate-moved", data={}, storage_type="session"),
     )
 
 
-def _path(name: str, built: Ticket) -> Path:
-    if name == _JUST_BUILT and built:
-        return item(built["name"]) / "reference"
-    return references.library().path(name)
-
-
-def _identity(name: str | None, built: Ticket) -> list[str | None]:
-    """Tells one just-built annotator from the next."""
-    return [name, built["name"] if built and name == _JUST_BUILT else None]
+def _flat_models() -> dict[str, str]:
+    return {
+        name: entry.reference.title
+        for name, entry in references.library().entries("shape").items()
+        if isinstance(entry.reference, ShapeReference) and entry.reference.dimensions == 2
+    }
 
 
 def _key(done: dict[str, Any], image: int | str) -> str:
@@ -122,87 +111,31 @@ def _moved(corrections: Corrections, done: dict[str, Any], image: int | str) -> 
 
 
 @callback(
-    Output(job.part("build", "ticket"), "data", allow_duplicate=True),
-    Input("annotate-build", "n_clicks"),
-    prevent_initial_call=True,
-)
-def build_sample(clicks: int | None) -> Ticket:
-    if not clicks:
-        raise PreventUpdate
-    order: dict[str, Any] = {"kind": "annotator", "told": {"title": "", "exclude": []}}
-    return job.start_job(build, cohort=None, **order) | order | {"upload": None}
-
-
-@callback(
-    Output("annotate-reference", "data"),
-    Output("annotate-reference", "value"),
-    Output("annotate-shape", "data"),
-    Output("annotate-shape", "value"),
-    Input(job.part("build", "done"), "data"),
-    Input("annotate-results", "id"),
-)
-def list_references(built: Ticket, _here: str) -> tuple[Any, ...]:
-    options = references.offered(object, "annotator")
-    if built and built["kind"] == "annotator":
-        title = open_reference(_path(_JUST_BUILT, built)).reference.title
-        options = {_JUST_BUILT: f"{title} (just built)"} | options
-    flat = {
-        name: entry.reference.title
-        for name, entry in references.library().entries("shape").items()
-        if isinstance(entry.reference, ShapeReference) and entry.reference.dimensions == 2
-    }
-    return (
-        blocks.entries(options),
-        next(iter(options), None),
-        blocks.entries(flat),
-        next(iter(flat), None),
-    )
-
-
-@callback(
     Output("annotate-results", "hidden"),
     Output("annotate-answer", "children"),
     Output("annotate-sources", "children"),
     Output("annotate-sample", "display"),
-    Input("annotate-reference", "value"),
-    State(job.part("build", "done"), "data"),
+    Input(_PICKER, "value"),
 )
-def show_annotator(name: str | None, built: Ticket) -> tuple[Any, ...]:
-    if not name:
-        prompt = "Try a simulated annotator, or make one on Build."
-        return True, blocks.answer([], prompt), None, "none"
-    path = _path(name, built)
-    reference = open_reference(path).reference
-    sentences = [
-        *(reference.validation.sentences if reference.validation else []),
-        f"{reference.sources[0].label}.",
-    ]
-    return (
-        False,
-        blocks.answer(sentences),
-        blocks.source_details(reference.sources),
-        "block" if (path.parent / "sample/subject.png").exists() else "none",
-    )
+def show_annotator(name: str | None) -> tuple[Any, ...]:
+    return picker.describe(name)
 
 
 @callback(
     Output(job.part("annotate", "ticket"), "data"),
     Input("annotate-upload", "data"),
     Input("annotate-sample", "n_clicks"),
-    State("annotate-reference", "value"),
-    State(job.part("build", "done"), "data"),
+    State(_PICKER, "value"),
     State(job.part("annotate", "ticket"), "data"),
     prevent_initial_call=True,
 )
-def start_annotating(
-    upload_name: str, _sample: Any, name: str, built: Ticket, ticket: Ticket
-) -> Ticket:
-    path, is_sample = _path(name, built), ctx.triggered_id == "annotate-sample"
-    images = path.parent / "sample/subject.png" if is_sample else uploaded(upload_name)
+def start_annotating(upload_name: str, _sample: Any, name: str, ticket: Ticket) -> Ticket:
+    found, is_sample = picker.chosen(name), ctx.triggered_id == "annotate-sample"
+    images = found.sample_subject if is_sample else uploaded(upload_name)
     started = job.start_job(
-        views.annotate_upload, replacing=ticket, reference=str(path), images=str(images)
+        annotate_upload, replacing=ticket, reference=str(found.path), images=str(images)
     )
-    return started | {"reference": _identity(name, built)}
+    return started | {"reference": name}
 
 
 @callback(
@@ -210,26 +143,27 @@ def start_annotating(
     Output("annotate-refused", "children"),
     Output("annotate-image", "data"),
     Output("annotate-image", "value"),
+    Output("annotate-point", "data"),
     Input(job.part("annotate", "done"), "data"),
-    Input("annotate-reference", "value"),
-    State(job.part("build", "done"), "data"),
+    Input(_PICKER, "value"),
 )
-def list_images(done: Ticket, name: str | None, built: Ticket) -> tuple[Any, ...]:
-    if not done or done["reference"] != _identity(name, built):
-        return True, None, [], None
-    images = views.read_batch(item(done["name"])).images
+def list_images(done: Ticket, name: str | None) -> tuple[Any, ...]:
+    if not done or done["reference"] != name:
+        return True, None, [], None, []
+    batch = read_batch(item(done["name"]))
     refused = [
         blocks.problem(one.problem if one.name in one.problem else f"“{one.name}”: {one.problem}")
-        for one in images
+        for one in batch.images
         if one.found is None
     ]
     options = {
         str(index): one.name
         + f" ({one.found.doubtful.sum()} doubtful)" * bool(one.found.doubtful.any())
-        for index, one in enumerate(images)
+        for index, one in enumerate(batch.images)
         if one.found is not None
     }
-    return not options, refused, blocks.entries(options), next(iter(options), None)
+    points = blocks.entries({str(index): name for index, name in enumerate(batch.names)})
+    return not options, refused, blocks.entries(options), next(iter(options), None), points
 
 
 @callback(
@@ -255,6 +189,24 @@ def move_point(
 
 
 @callback(
+    Output("annotate-picture", "relayoutData"),
+    Output("annotate-place", "error"),
+    Input("annotate-place", "n_submit"),
+    State("annotate-place", "value"),
+    State("annotate-point", "value"),
+    prevent_initial_call=True,
+)
+def type_point(_enter: int, typed: str, point: str | None) -> tuple[Any, Any]:
+    """It reaches `move_point` as a drag would."""
+    if point is None:
+        return no_update, "Choose the point first"
+    try:
+        return views.as_drag(int(point), *parse_point(typed, 2)), None
+    except InputError as error:
+        return no_update, blocks.sentence(str(error))
+
+
+@callback(
     Output("annotate-picture", "figure"),
     Output("annotate-summary", "children"),
     Input("annotate-image", "value"),
@@ -265,7 +217,7 @@ def show_image(image: str | None, corrections: Corrections, done: Ticket) -> tup
     if not done or image is None:
         return EMPTY, None
     folder, moved = item(done["name"]), _moved(corrections, done, image)
-    batch = views.read_batch(folder)
+    batch = read_batch(folder)
     one = batch.images[int(image)]
     assert one.found is not None
     doubtful = [n for i, n in enumerate(batch.names) if one.found.doubtful[i] and i not in moved]
@@ -293,7 +245,7 @@ def score_points(
         return None
     if not shape:
         return blocks.notice("Make a shape model of the same 2D landmarks on Build, and save it.")
-    batch = views.read_batch(item(done["name"]))
+    batch = read_batch(item(done["name"]))
     found = batch.images[int(image)].found
     assert found is not None
     with TemporaryDirectory(dir=session_folder()) as scratch:
@@ -317,7 +269,7 @@ def score_points(
 def download_points(clicks: int | None, done: Ticket, corrections: Corrections) -> None:
     if not done or not clicks:
         raise PreventUpdate
-    batch = views.read_batch(item(done["name"]))
+    batch = read_batch(item(done["name"]))
     tables = [
         annotation_table(one.name, batch.names, one.found, _moved(corrections, done, index))
         for index, one in enumerate(batch.images)

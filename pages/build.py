@@ -1,5 +1,6 @@
 """Build: a reference from your own cohort, with its validation."""
 
+from dataclasses import asdict
 from functools import partial
 from math import ceil
 from typing import Any
@@ -8,8 +9,11 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from ..components import blocks, job
+from ..components import blocks, column_form, job
+from ..components.column_form import Source
 from ..components.importer import importer
+from ..components.job import Ticket
+from ..components.picker import BUILD, chosen, picker, picker_id
 from ..components.transfer import download, upload
 from ..components.validation_view import review_tile, validation_cards
 from ..engine.centiles.lms_tables import lms_table
@@ -17,14 +21,14 @@ from ..engine.centiles.reference import CentileReference
 from ..engine.errors import InputError
 from ..engine.io.export import write_table
 from ..engine.kinds import KINDS, kind_named
-from ..engine.kinds.build_jobs import build, read_built
+from ..engine.kinds.build_jobs import build, read_validation, validate_upload
+from ..engine.kinds.specimens import cohort_file
 from ..server import references
 from ..server.sessions import item
 from ..server.transfers import uploaded
 
-Ticket = dict[str, Any] | None
-
 _PER_PAGE = 24
+_PICKER, _SOURCE = picker_id("build"), column_form.source_id("build")
 
 
 def layout(**_query: str) -> blocks.Component:
@@ -37,15 +41,15 @@ def layout(**_query: str) -> blocks.Component:
     ]
     form = blocks.card(
         "Your cohort",
-        html.Div(fields, className="readings"),
+        html.Div(fields, className="readings readings-wide"),
         upload(
             "build-upload",
             "Drop the cohort here, or choose its files",
-            "A table, with the files or the folder that it names",
+            html.Span(id="build-hint"),
             many=True,
             folder=True,
         ),
-        blocks.aside(id="build-hint"),
+        column_form.reading_fold("build"),
         blocks.row(
             blocks.button("Build", "build-start", primary=True), blocks.aside(id="build-uploaded")
         ),
@@ -57,6 +61,8 @@ def layout(**_query: str) -> blocks.Component:
         blocks.button("Save on this server", {"build-action": "save"}),
         blocks.button("Download", {"build-action": "download"}),
         blocks.button("Download as an LMS table", {"build-action": "lms"}),
+        blocks.button("Test it on the cohort above", "build-test"),
+        dcc.Link(id="build-link", href="/"),
         dmc.Checkbox(
             id="build-consent",
             label="I may share the individual shapes in this file",
@@ -73,9 +79,11 @@ def layout(**_query: str) -> blocks.Component:
     results = [
         blocks.card(
             "How good it is",
-            html.Div(id="build-answer", role="status"),
+            picker("build", None),
+            html.Div(id="build-answer", className="stack", role="status"),
             keep,
-            html.Div(id="build-saved"),
+            job.job_panel("test"),
+            html.Div(id="build-saved", role="status"),
             html.Div(id="build-sources"),
         ),
         html.Div(id="build-validation", className="stack"),
@@ -85,6 +93,7 @@ def layout(**_query: str) -> blocks.Component:
         "Build",
         "Make a reference from your own cohort, see how good it is, and share it as one file.",
         dcc.Store(id="build-excluded", data=[]),
+        dcc.Store(id=_SOURCE),
         form,
         html.Div(results, id="build-results", className="stack", hidden=True),
     )
@@ -100,66 +109,83 @@ def layout(**_query: str) -> blocks.Component:
 )
 def choose_kind(name: str) -> tuple[Any, ...]:
     kind = kind_named(name)
-    shown = ["block" if option in kind.options else "none" for option in ("value", "keep_size")]
+    shown = [blocks.display(option in kind.options) for option in ("value", "keep_size")]
     return blocks.entries(kind.methods), next(iter(kind.methods)), kind.cohort, *shown
 
 
 @callback(
-    Output("build-uploaded", "children"), Input("build-upload", "data"), prevent_initial_call=True
+    Output(_SOURCE, "data"),
+    Output("build-uploaded", "children"),
+    Input("build-upload", "data"),
+    prevent_initial_call=True,
 )
-def count_files(name: str) -> str:
-    path = uploaded(name)
-    return (
-        f"{sum(f.is_file() for f in path.rglob('*')):,} files are ready."
-        if path.is_dir()
-        else "The file is ready."
-    )
+def receive(name: str) -> tuple[Source, str]:
+    count = sum(file.is_file() for file in uploaded(name).rglob("*"))
+    return {"name": name}, f"{count:,} files are ready." if count else "The file is ready."
+
+
+@callback(*column_form.outputs("build"), Input(_SOURCE, "data"), prevent_initial_call=True)
+def show_columns(source: Source) -> tuple[Any, bool]:
+    form = column_form.read(cohort_file(uploaded(source["name"])), source, "build").form
+    return form, not form
+
+
+def _cohort(source: Source | None, value: str | None) -> tuple[str, dict[str, Any]]:
+    """The upload, and how its table is to be read."""
+    if not source:
+        raise InputError("Drop in a cohort first.")
+    told = {"value": value or None, "choices": asdict(column_form.as_choices(source))}
+    return str(uploaded(source["name"])), told
 
 
 @callback(
-    Output(job.part("build", "ticket"), "data"),
+    Output(BUILD, "data"),
     Input("build-start", "n_clicks"),
     Input("build-sample", "n_clicks"),
-    Input("build-again", "n_clicks"),
-    State(job.part("build", "ticket"), "data"),
-    State("build-upload", "data"),
-    State("build-excluded", "data"),
+    State(BUILD, "data"),
+    State(_SOURCE, "data"),
     *(State(f"build-{name}", "value") for name in ("kind", "method", "title", "value")),
     State("build-size", "checked"),
     prevent_initial_call=True,
 )
-def start(
-    _start: Any,
-    _sample: Any,
-    _again: Any,
-    ticket: Ticket,
-    name: str | None,
-    excluded: list[str],
-    *form: Any,
-) -> Ticket:
+def start(_start: Any, _sample: Any, ticket: Ticket, source: Source | None, *form: Any) -> Ticket:
     kind, method, title, value, keep_size = form
-    told = {
-        "method": method,
-        "title": title or "",
-        "value": value or None,
-        "keep_size": keep_size,
-        "exclude": [],
-    }
-    if ctx.triggered_id == "build-again" and ticket:
-        kind, name, told = ticket["kind"], ticket["upload"], ticket["told"] | {"exclude": excluded}
-    elif ctx.triggered_id == "build-sample":
-        name = None
-    elif name is None:
-        raise InputError("Upload a cohort first, or try the simulated one.")
-    told = {
-        key: told[key]
-        for key in ("method", "title", "value", "keep_size", "exclude")
-        if key in told
-    }
+    cohort, told = (None, {}) if ctx.triggered_id == "build-sample" else _cohort(source, value)
+    told |= {"method": method, "title": title or "", "keep_size": keep_size}
+    return job.start_job(build, replacing=ticket, kind=kind, cohort=cohort, told=told)
+
+
+@callback(
+    Output(BUILD, "data", allow_duplicate=True),
+    Input("build-again", "n_clicks"),
+    State(BUILD, "data"),
+    State(_PICKER, "value"),
+    State("build-excluded", "data"),
+    prevent_initial_call=True,
+)
+def start_again(_clicks: int, ticket: Ticket, name: str, excluded: list[str]) -> Ticket:
+    order = chosen(name).built.order
+    told = order["told"] | {"exclude": excluded}
+    return job.start_job(build, replacing=ticket, **order | {"told": told})
+
+
+@callback(
+    Output(job.part("test", "ticket"), "data"),
+    Input("build-test", "n_clicks"),
+    State(job.part("test", "ticket"), "data"),
+    State(_PICKER, "value"),
+    State(_SOURCE, "data"),
+    State("build-value", "value"),
+    prevent_initial_call=True,
+)
+def start_test(
+    _clicks: int, ticket: Ticket, name: str, source: Source | None, value: str
+) -> Ticket:
+    (cohort, told), path = _cohort(source, value), str(chosen(name).path)
     started = job.start_job(
-        build, replacing=ticket, kind=kind, cohort=name and str(uploaded(name)), told=told
+        validate_upload, replacing=ticket, reference=path, cohort=cohort, told=told
     )
-    return started | {"kind": kind, "upload": name, "told": told}
+    return started | {"reference": name}
 
 
 @callback(
@@ -167,28 +193,44 @@ def start(
     Output("build-answer", "children"),
     Output("build-sources", "children"),
     Output("build-validation", "children"),
+    Output("build-link", "children"),
+    Output("build-link", "href"),
+    Output({"build-action": "save"}, "display"),
     Output({"build-action": "lms"}, "display"),
     Output("build-consent", "display"),
     Output("build-subjects", "hidden"),
     Output("build-page", "total"),
     Output("build-page", "value"),
-    Input(job.part("build", "done"), "data"),
-    Input("build-results", "id"),
+    Input(_PICKER, "value"),
+    Input(job.part("test", "done"), "data"),
 )
-def show(done: Ticket, _here: str) -> tuple[Any, ...]:
-    if not done:
-        return True, *[no_update] * 8
-    entry, built = read_built(item(done["name"]))
-    reference, validation = entry.reference, entry.reference.validation
-    assert validation is not None
-    answer = [*blocks.answer(validation.sentences), *map(blocks.notice, built.warnings)]
-    wanted = isinstance(reference, CentileReference), kind_named(entry.kind).holds_individuals
+def show(name: str | None, test: Ticket) -> tuple[Any, ...]:
+    if not name:
+        return True, *[no_update] * 11
+    found = chosen(name)
+    entry, built = found.entry, found.built
+    own = entry.reference.validation
+    sections = [("", own)] if own else []
+    if test and test["reference"] == name:
+        sections.insert(0, ("On the cohort above: ", read_validation(item(test["name"]))))
+    sentences = [lead + text for lead, one in sections for text in one.sentences]
+    answer = blocks.answer(
+        sentences, "It was not fitted here. Drop in a cohort, and test it on that."
+    )
+    usable = found.page != "norms" or not found.folder  # the clinicians' pages offer saved ones
+    buttons = (
+        found.folder,
+        isinstance(entry.reference, CentileReference),
+        kind_named(entry.kind).holds_individuals,
+    )
     return (
         False,
-        html.Div(answer, className="stack fold-body"),
-        blocks.source_details(reference.sources),
-        validation_cards(validation),
-        *("block" if flag else "none" for flag in wanted),
+        [html.Div(answer), *map(blocks.notice, built.warnings)],
+        blocks.source_details(entry.reference.sources),
+        [card for lead, one in sections for card in validation_cards(one, lead)],
+        f"Open it on {found.page.capitalize()}" if usable else "",
+        f"/{found.page}?reference={name}",
+        *map(blocks.display, buttons),
         not built.reviews,
         ceil(len(built.reviews) / _PER_PAGE),
         1,
@@ -200,44 +242,46 @@ def show(done: Ticket, _here: str) -> tuple[Any, ...]:
     Output("build-excluded", "data"),
     Input("build-page", "value"),
     Input({"use-subject": ALL}, "checked"),
-    Input(job.part("build", "done"), "data"),
+    Input(_PICKER, "value"),
     State("build-excluded", "data"),
     prevent_initial_call=True,
 )
-def review(page: int, _ticks: Any, done: Ticket, excluded: list[str]) -> tuple[Any, Any]:
+def review(page: int, _ticks: Any, name: str | None, excluded: list[str]) -> tuple[Any, Any]:
     triggers = list(ctx.triggered_prop_ids.values())
-    if not done or not triggers:
+    if not name or not triggers:
         raise PreventUpdate
     if all("use-subject" in trigger for trigger in triggers):
         unticked = {one["id"]["use-subject"]: not one["value"] for one in ctx.inputs_list[1]}
-        return no_update, [
-            name for name, out in (dict.fromkeys(excluded, True) | unticked).items() if out
-        ]
-    excluded = done["told"]["exclude"] if job.part("build", "done") in triggers else excluded
-    reviews = read_built(item(done["name"]))[1].reviews[(page - 1) * _PER_PAGE :][:_PER_PAGE]
-    unique = {one.name: one for one in reviews}
-    return [review_tile(one, excluded=name in excluded) for name, one in unique.items()], excluded
+        unticked = dict.fromkeys(excluded, True) | unticked
+        return no_update, [subject for subject, out in unticked.items() if out]
+    built = chosen(name).built
+    if _PICKER in triggers:
+        excluded = built.order.get("told", {}).get("exclude", [])
+    shown = {one.name: one for one in built.reviews[(page - 1) * _PER_PAGE :][:_PER_PAGE]}
+    return [review_tile(one, excluded=one.name in excluded) for one in shown.values()], excluded
 
 
 @callback(
     Output("build-saved", "children"),
     Input({"build-action": ALL}, "n_clicks"),
-    Input(job.part("build", "done"), "data"),
+    Input(_PICKER, "value"),
     State("build-consent", "checked"),
     prevent_initial_call=True,
 )
-def keep(_clicks: Any, done: Ticket, consent: bool) -> blocks.Component:
+def keep(_clicks: Any, name: str | None, consent: bool) -> blocks.Component:
     action = (ctx.triggered_id or {}).get("build-action")
-    if not done or not action:
+    if not name or not action:
         return None
-    entry = read_built(item(done["name"]))[0]
+    entry = chosen(name).entry
     if kind_named(entry.kind).holds_individuals and not consent:
         return blocks.notice(
-            "This reference holds the shape of each subject. Tick the box to confirm that you may share them."
+            "This reference holds the shape of each subject. Tick the box to confirm that you may "
+            "share them."
         )
     if action == "save":
-        references.library().add(entry)
-        return blocks.aside(f"Saved. “{entry.reference.title}” is now in the menus.")
+        saved, page = references.library().add(entry), chosen(name).page
+        link = dcc.Link(f"Open it on {page.capitalize()}.", href=f"/{page}?reference={saved}")
+        return blocks.aside([f"Saved. “{entry.reference.title}” is now in the menus. ", link])
     if action == "lms":
         download("lms.csv", partial(write_table, lms_table(entry.as_type(CentileReference, ""))))
     else:

@@ -1,5 +1,6 @@
 """Child: one child's centiles, growth charts and head."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -29,7 +30,7 @@ from ..components.growth_chart import chart_figure
 from ..components.head_scenes import outlook_scene, slider_ages
 from ..components.report import write_report
 from ..components.scan_scenes import forecast_scene, kept_surface
-from ..components.shell import CASE
+from ..components.shell import CASE, REPLACED, set_aside
 from ..components.transfer import download, upload
 from ..components.viewer import encode, scene_output, viewer
 from ..engine.centiles.charts import reference_chart
@@ -60,6 +61,7 @@ def layout(**_query: str) -> blocks.Component:
             dmc.Switch(id="treated", label="After surgery or a helmet", checked=False),
         ),
         actions=[
+            blocks.button("Back to the previous child", "restore-case", display="none"),
             blocks.button("New", "new-child"),
             upload("open-case", "Open"),
             blocks.button("Save", "save-case"),
@@ -95,6 +97,7 @@ def layout(**_query: str) -> blocks.Component:
         html.Div(id="other-charts", className="columns columns-halves"),
         html.Div(id="visit-table"),
         dcc.Store(id="settled-case"),
+        dcc.Store(id="head-case"),
         blocks.card("Sources", html.Div(id="child-sources")),
     )
 
@@ -136,54 +139,57 @@ def _menu(expected: type, chosen: str) -> dict[str, str]:
     Input("add-visit", "n_clicks"),
     Input("new-child", "n_clicks"),
     Input("open-case", "data"),
+    Input("restore-case", "n_clicks"),
     State(CASE, "data"),
+    State(REPLACED, "data"),
     State("more-columns", "checked"),
     prevent_initial_call="initial_duplicate",
 )
-def fill_form(
-    _samples: Any,
-    removes: list[Any],
-    _scans: Any,
-    _add: Any,
-    _new: Any,
-    opened: str,
-    record: Record,
-    more: bool,
-) -> tuple[Any, ...]:
+def fill_form(*given: Any) -> tuple[Any, ...]:
+    _, rows, *_, opened, _, record, replaced, more = given
     case = _case(record)
     clicked: Any = ctx.triggered_id if any(one["value"] for one in ctx.triggered) else None
-    if clicked is None and removes:
+    if clicked is None and rows:
         raise PreventUpdate  # the rows' own arrival
-    same_child = clicked == "add-visit" or any(
-        f"remove-{what}" in (clicked or ()) for what in ("visit", "scan")
-    )
-    if clicked == "add-visit":
+    action, which = next(iter(clicked.items())) if isinstance(clicked, dict) else (clicked, None)
+    others: dict[str, Callable[[], Case]] = {
+        "new-child": Case,
+        "open-case": lambda: read_case(uploaded(opened)),
+        "restore-case": lambda: _case(replaced),
+        "sample-case": lambda: CASES[str(which)],
+    }
+    if action in others:
+        case = others[action]()
+        set_aside(record)
+    elif action == "add-visit":
         case = replace(case, visits=(*case.visits, Visit()))
-    elif same_child and "remove-scan" in clicked:
-        scans = tuple(s for index, s in enumerate(case.scans) if index != clicked["remove-scan"])
-        case = replace(case, scans=scans)
-    elif same_child:
-        kept = tuple(v for row, v in enumerate(case.visits) if row != clicked["remove-visit"])
-        case = replace(case, visits=kept or (Visit(),))
-    elif clicked == "open-case":
-        case = read_case(uploaded(opened))
-    elif clicked:
-        case = Case() if clicked == "new-child" else CASES[clicked["sample-case"]]
-    more = more or any(getattr(visit, name) for visit in case.visits for name in OPTIONAL)
-    fields = child_fields(
-        case, _menu(CentileReference, case.reference), _menu(HeadReference, case.head)
-    )
+    elif action == "remove-visit":
+        case = replace(case, visits=_without(case.visits, which) or (Visit(),))
+    elif action == "remove-scan":
+        case = replace(case, scans=_without(case.scans, which))
     return (
-        fields,
+        child_fields(
+            case, _menu(CentileReference, case.reference), _menu(HeadReference, case.head)
+        ),
         visit_rows(case.visits),
         scan_rows(case),
         case.treated,
-        more,
-        no_update if same_child else False,
+        more or any(getattr(visit, name) for visit in case.visits for name in OPTIONAL),
+        False if action in others else no_update,
         asdict(case),
     )
 
 
+def _without(items: tuple[Any, ...], position: Any) -> tuple[Any, ...]:
+    return items[:position] + items[position + 1 :]
+
+
+clientside_callback(
+    ClientsideFunction("child", "offerReplaced"),
+    Output("restore-case", "display"),
+    Input(REPLACED, "data"),
+    Input("settled-case", "data"),
+)
 clientside_callback(
     ClientsideFunction("child", "gather"),
     Output(CASE, "data"),
@@ -194,6 +200,13 @@ clientside_callback(
 )
 clientside_callback(
     ClientsideFunction("child", "settle"), Output("settled-case", "data"), Input(CASE, "data")
+)
+clientside_callback(
+    ClientsideFunction("child", "headOnly"),
+    Output("head-case", "data"),
+    Input("settled-case", "data"),
+    State("head-case", "data"),
+    prevent_initial_call=True,
 )
 clientside_callback(
     "more => more ? 'visits visits-more' : 'visits'",
@@ -251,7 +264,7 @@ def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
     scene_output("child"),
     Output("head-basis", "children"),
     Output("grow-held", "display"),
-    Input("settled-case", "data"),
+    Input("head-case", "data"),
     Input("grow-held", "checked"),
     Input("ghost", "checked"),
     prevent_initial_call=True,
@@ -268,7 +281,7 @@ def show_head(record: Record, grow_held: bool, ghost: bool) -> tuple[Any, ...]:
             "The latest scan, with its own size and shape.",
             *last.shape_sentences([None, *readings][-2]),
         ]
-        return encode(scene), " ".join(text + [HELD] * last.held), "block" if last.held else "none"
+        return encode(scene), " ".join(text + [HELD] * last.held), blocks.display(last.held)
     view = assessment.outlook(
         head, slider_ages(head, assessment.corrected_ages), grow_held=grow_held
     )
@@ -276,7 +289,7 @@ def show_head(record: Record, grow_held: bool, ghost: bool) -> tuple[Any, ...]:
     scene = outlook_scene(head, assessment.sex or 0, view, corrected=corrected, ghost=ghost)
     text = [view.basis, f"{head.provenance.label}."]
     text += ["The average head is blue."] * (len(scene.layers) > 1) + [HELD] * view.held
-    return encode(scene), " ".join(text), "block" if view.held else "none"
+    return encode(scene), " ".join(text), blocks.display(view.held)
 
 
 @callback(Input("save-case", "n_clicks"), State(CASE, "data"), prevent_initial_call=True)

@@ -4,15 +4,12 @@ from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-import numpy as np
 from dash import (
     ALL,
-    ClientsideFunction,
     Input,
     Output,
     State,
     callback,
-    clientside_callback,
     ctx,
     dcc,
     html,
@@ -20,10 +17,10 @@ from dash import (
 )
 from dash.exceptions import PreventUpdate
 
-from ..components import blocks, cohort_views
-from ..components.column_form import as_choices, column_form, reading_id
+from ..components import blocks, cohort_views, column_form
+from ..components.column_form import Source, as_choices
 from ..components.graph import graph
-from ..components.shell import open_case
+from ..components.shell import CASE, open_case
 from ..components.transfer import download, upload
 from ..engine.centiles import cohort
 from ..engine.centiles.measures import measure_named
@@ -31,17 +28,13 @@ from ..engine.centiles.reference import CentileReference
 from ..engine.centiles.results import Results, score_table
 from ..engine.errors import InputError
 from ..engine.io.export import write_table
-from ..engine.io.tables import sheet_names
 from ..engine.kinds.case_files import case_from_table
-from ..engine.kinds.centiles import read_visit_table, score
+from ..engine.kinds.centiles import score
 from ..engine.kinds.samples import simulated_clinic
 from ..server import references
 from ..server.transfers import store_upload, uploaded
 
-Source = dict[str, Any]
-"""The name of the upload, and the user's changes to how it is read."""
-
-_PROBLEMS_SHOWN = 200
+_SOURCE = column_form.source_id("cohort")
 
 
 def layout(**_query: str) -> blocks.Component:
@@ -62,12 +55,7 @@ def layout(**_query: str) -> blocks.Component:
             ),
         ),
         html.Div(id="cohort-problem"),
-        blocks.fold(
-            "How the columns were read",
-            html.Div(id="cohort-columns", className="readings"),
-            id="cohort-reading",
-            hidden=True,
-        ),
+        column_form.reading_fold("cohort"),
         actions=[blocks.button("Try a simulated clinic", "cohort-sample")],
     )
     controls = blocks.row(
@@ -108,7 +96,7 @@ def layout(**_query: str) -> blocks.Component:
     return blocks.page(
         "Cohort",
         "Score a whole table, and see which children to look at first.",
-        dcc.Store(id="cohort-source", storage_type="session"),
+        dcc.Store(id=_SOURCE, storage_type="session"),
         start,
         html.Div(results, id="cohort-results", className="stack", hidden=True),
     )
@@ -121,7 +109,7 @@ def _results(source: Source, reference: str) -> Results:
 
 
 @callback(
-    Output("cohort-source", "data"),
+    Output(_SOURCE, "data"),
     Input("cohort-upload", "data"),
     Input("cohort-sample", "n_clicks"),
     Input("cohort-read-paste", "n_clicks"),
@@ -139,20 +127,10 @@ def choose_table(name: str, _sample: Any, _paste: Any, pasted: str | None) -> So
     return {"name": name}
 
 
-clientside_callback(
-    ClientsideFunction("cohort", "correct"),
-    Output("cohort-source", "data", allow_duplicate=True),
-    Input(reading_id(ALL, ALL), "value"),
-    State("cohort-source", "data"),
-    prevent_initial_call=True,
-)
-
-
 @callback(
     output={
         "problem": Output("cohort-problem", "children"),
-        "form": Output("cohort-columns", "children"),
-        "no_form": Output("cohort-reading", "hidden"),
+        "form": column_form.outputs("cohort"),
         "form_open": Output("cohort-reading", "open"),
         "no_results": Output("cohort-results", "hidden"),
         "view": [
@@ -169,13 +147,8 @@ clientside_callback(
         ],
     },
     inputs=[
-        Input(f"cohort-{name}", prop)
-        for name, prop in (
-            ("source", "data"),
-            ("reference", "value"),
-            ("measure", "value"),
-            ("view", "value"),
-        )
+        Input(_SOURCE, "data"),
+        *(Input(f"cohort-{name}", "value") for name in ("reference", "measure", "view")),
     ],
 )
 def show(source: Source | None, name: str, measure: str, view: str) -> dict[str, Any]:
@@ -183,12 +156,13 @@ def show(source: Source | None, name: str, measure: str, view: str) -> dict[str,
         raise PreventUpdate
     form: list[blocks.Component] = []
     try:
-        reference, path = references.named(name, CentileReference), uploaded(source["name"])
-        sheets, choices = sheet_names(path), as_choices(source)
-        form = column_form(None, sheets, source, [])
-        table = read_visit_table(path, choices)
-        form = column_form(table, sheets, source, reference.measures)
-        shown = {"view": _view(score_table(table, reference, choices), source, measure, view)}
+        reference = references.named(name, CentileReference)
+        read = column_form.read(uploaded(source["name"]), source, "cohort", (*reference.measures,))
+        form = read.form
+        if read.table is None:
+            raise InputError(read.problem)
+        results = score_table(read.table, reference, as_choices(source))
+        shown = {"view": _view(results, source, measure, view)}
         shown |= {"problem": None, "form_open": no_update, "no_results": False}
     except InputError as error:
         shown = {"view": [no_update] * 10, "problem": blocks.problem(str(error))}
@@ -196,7 +170,7 @@ def show(source: Source | None, name: str, measure: str, view: str) -> dict[str,
             "form_open": True,
             "no_results": no_update if ctx.triggered_id == "cohort-reference" else True,
         }
-    return shown | {"form": form, "no_form": not form}
+    return shown | {"form": [form, not form]}
 
 
 def _view(results: Results, source: Source, measure: str, view: str) -> Any:
@@ -222,56 +196,30 @@ def _view(results: Results, source: Source, measure: str, view: str) -> Any:
         cohort_views.distribution_figure(z),
         caption,
         *cohort_views.worklist_content(children, measure),
-        _queries(results),
+        cohort_views.rows_to_check(results),
     ]
-
-
-def _queries(results: Results) -> blocks.Component:
-    size, notes = len(results.table), results.notes
-    errors, queries = notes.rows_with("error", size), notes.rows_with("query", size)
-    rows = np.concatenate([np.flatnonzero(errors), np.flatnonzero(queries & ~errors)])
-    first = rows[:_PROBLEMS_SHOWN]
-    body = zip(
-        map(str, results.table.index[first]),
-        cohort.child_names(results, first),
-        notes.joined(size)[first],
-        strict=True,
-    )
-    caption = (
-        f"{errors.sum():,} rows have a value that could not be scored, and {queries.sum():,} "
-        "one to check. Nothing was changed or dropped."
-    )
-    caption += f" These are the first {_PROBLEMS_SHOWN}." * (len(rows) > _PROBLEMS_SHOWN)
-    return (
-        blocks.card(
-            "Rows to check",
-            blocks.aside(caption),
-            blocks.table(["Row", "Child", "Note"], body, "Rows to check"),
-        )
-        if rows.size
-        else None
-    )
 
 
 @callback(
     Input("worklist", "cellClicked"),
     Input("cohort-chart", "clickData"),
-    State("cohort-source", "data"),
+    State(_SOURCE, "data"),
     State("cohort-reference", "value"),
+    State(CASE, "data"),
     prevent_initial_call=True,
 )
-def open_child(cell: Any, point: Any, source: Source, reference: str) -> None:
+def open_child(cell: Any, point: Any, source: Source, reference: str, record: Any) -> None:
     if not (cell or point):
         raise PreventUpdate
     row = cell["rowId"] if ctx.triggered_id == "worklist" else point["points"][0].get("customdata")
     if row is None:
         raise PreventUpdate
-    open_case(case_from_table(_results(source, reference), int(row), reference))
+    open_case(case_from_table(_results(source, reference), int(row), reference), record)
 
 
 @callback(
     Input({"cohort-export": ALL}, "n_clicks"),
-    State("cohort-source", "data"),
+    State(_SOURCE, "data"),
     State("cohort-reference", "value"),
     running=[
         (Output({"cohort-export": suffix}, "loading"), True, False) for suffix in ("csv", "xlsx")

@@ -21,9 +21,12 @@ _VIEWS: dict[type, tuple[Any, Any]] = {
 }
 
 
-def layout(**_query: str) -> blocks.Component:
+def layout(reference: str = "", **_query: str) -> blocks.Component:
+    offered = references.offered(tuple(_VIEWS))
     controls = blocks.row(
-        blocks.menu("norm-reference", "Reference", references.offered(tuple(_VIEWS))),
+        blocks.menu(
+            "norm-reference", "Reference", offered, reference if reference in offered else None
+        ),
         blocks.menu("norm-measure", "Measure", {}, w=260),
         blocks.choice("norm-sex", "Sex", {"0": "Boys", "1": "Girls"}, size="sm"),
     )

@@ -13,6 +13,7 @@ from dash.exceptions import PreventUpdate
 from ..components import blocks, job, viewer
 from ..components.ct_views import slice_cards
 from ..components.graph import graph
+from ..components.job import Ticket
 from ..components.report import write_report
 from ..components.scan_form import FIELDS, TYPED, Form, read_form, scan_form
 from ..components.scan_report import scan_report
@@ -20,10 +21,11 @@ from ..components.scan_scenes import outline_figure, outlines
 from ..components.scan_views import modes, scan_scene
 from ..components.shell import CASE, open_case
 from ..components.transfer import download
+from ..components.typed import parse_point
 from ..engine.cranium.outlook import HELD
+from ..engine.errors import InputError
 from ..engine.io.archive import restore
 from ..engine.io.export import write_table
-from ..engine.io.quantities import parse_amount
 from ..engine.kinds.case import Case
 from ..engine.kinds.measuring import with_columns
 from ..engine.kinds.samples import SCANS
@@ -31,8 +33,6 @@ from ..engine.kinds.scan_jobs import measure_upload, read_opened
 from ..engine.kinds.scans import reading_row
 from ..server.sessions import item
 from ..server.transfers import store_upload, uploaded
-
-Ticket = dict[str, Any] | None
 
 
 def layout(**_query: str) -> blocks.Component:
@@ -66,6 +66,10 @@ def layout(**_query: str) -> blocks.Component:
         blocks.button("Start a new child", {"scan-action": "new"}),
         blocks.button("PDF report", {"scan-action": "report"}),
     )
+    exports = [
+        blocks.button("Download CSV", {"scan-action": "measures"}),
+        blocks.button("Download the surface", {"scan-action": "surface"}),
+    ]
     results = [
         blocks.columns(
             picture,
@@ -78,7 +82,7 @@ def layout(**_query: str) -> blocks.Component:
         ),
         html.Div(id="scan-slices", className="columns columns-tiles"),
         blocks.columns(
-            blocks.card("Measures", html.Div(id="scan-table")),
+            blocks.card("Measures", html.Div(id="scan-table"), actions=exports),
             blocks.card("Sources", html.Div(id="scan-sources")),
             kind="wide-narrow",
         ),
@@ -166,6 +170,7 @@ def start(
     output={
         "errors": [Output(name, "error") for name in TYPED],
         "answer": Output("scan-answer", "children"),
+        "earlier": Output("earlier-state", "children"),
         "hidden": [Output(name, "hidden") for name in ("scan-results", "scan-keep", "scan-many")],
         "many": [Output("scan-list", "children"), Output("scan-choice", "data")],
         "one": [
@@ -183,6 +188,7 @@ def describe(inputs: dict[str, Any]) -> dict[str, Any]:
     shown: dict[str, Any] = {
         "errors": [form.errors.get(name) for name in TYPED],
         "hidden": [form.reading is None] * 2 + [len(form.items) < 2],
+        "earlier": "It is measured. See its maps under “The head in 3D”." if form.earlier else None,
         "many": [None, []],
         "one": [no_update] * 5,
         "answer": blocks.answer([], "Drop in a scan, or try a simulated one."),
@@ -195,9 +201,7 @@ def describe(inputs: dict[str, Any]) -> dict[str, Any]:
             blocks.entries(names),
         ]
     if reading := form.reading:
-        sentences = reading.sentences(
-            form.earlier if form.earlier and form.earlier.age is not None else None
-        )
+        sentences = reading.sentences(form.dated_earlier)
         notes = ["This is a simulated sample."] * bool(inputs["done"].get("simulated"))
         shown["answer"] = [
             *blocks.answer(sentences),
@@ -205,7 +209,7 @@ def describe(inputs: dict[str, Any]) -> dict[str, Any]:
         ]
         shown["one"] = [
             blocks.table(*reading.table(), "The scan's measures"),
-            blocks.source_details(reading.sources),
+            blocks.source_details(reading.sources) or blocks.aside("No reference is used yet."),
             blocks.entries(modes(form)),
             blocks.entries({name: name.replace("_", " ") for name in reading.scan.landmarks}),
             slice_cards(form.opened),
@@ -255,7 +259,7 @@ def draw(inputs: dict[str, Any], mode: str, size_removed: bool, grow_held: bool)
     scene = scan_scene(form, mode, size_removed=size_removed, grow_held=grow_held)
     held = mode == "forecast" and form.reading.held
     outline = outline_figure(outlines(form.reading, form.earlier, size_removed=size_removed))
-    displays = ["block" if wanted else "none" for wanted in (held, mode in ("mm", "sd"))]
+    displays = map(blocks.display, (held, mode in ("mm", "sd")))
     return [
         viewer.encode(scene),
         mode,
@@ -291,10 +295,9 @@ def move_landmark(
         raise PreventUpdate
     if ctx.triggered_id == "scan-point":
         try:
-            x, y, z = (parse_amount(part, "number") for part in typed.split(";"))
-        except ValueError:
-            return [no_update, "Three numbers in the scan's own frame"]
-        point = [x, y, z]
+            point = parse_point(typed, 3)
+        except InputError as error:
+            return [no_update, blocks.sentence(str(error))]
     elif "slice" in ctx.triggered_id:
         clicked = cuts[ctx.triggered_id["slice"]]["points"][0]
         point = (
@@ -310,21 +313,31 @@ def move_landmark(
 
 @callback(
     inputs={"clicks": Input({"scan-action": ALL}, "n_clicks")},
-    state={"inputs": _form(State), "record": State(CASE, "data")},
+    state={
+        "inputs": _form(State),
+        "record": State(CASE, "data"),
+        "label": State("scan-label", "value"),
+    },
     prevent_initial_call=True,
 )
-def act(clicks: list[Any], inputs: dict[str, Any], record: Any) -> None:
+def act(clicks: list[Any], inputs: dict[str, Any], record: Any, label: str | None) -> None:
     form = read_form(**inputs)
-    if not any(clicks) or form.reading is None:
+    if not any(clicks) or form.reading is None or form.opened is None:
         raise PreventUpdate
-    action = ctx.triggered_id["scan-action"]
-    earlier = form.earlier if form.earlier and form.earlier.age is not None else None
+    action, earlier = ctx.triggered_id["scan-action"], form.dated_earlier
     if action == "table":
         download("scans.csv", partial(write_table, _all_scans(form, inputs["done"])))
+    elif action == "measures":
+        download("measures.csv", partial(write_table, pd.DataFrame([reading_row(form.reading)])))
+    elif action == "surface":
+        download("surface.ply", form.opened.write_surface)
     elif action == "report":
-        download("scan.pdf", partial(write_report, scan_report(form.reading, form.opened, earlier)))
+        report = scan_report(form.reading, form.opened, earlier, label=label or "")
+        download("scan.pdf", partial(write_report, report))
     else:
         case = restore(Case, record if record and action == "add" else {})
         for reading in filter(None, (earlier, form.reading)):
             case = case.with_scan(reading)
-        open_case(case)
+        open_case(
+            replace(case, label=case.label or label or ""), record if action == "new" else None
+        )

@@ -2,40 +2,35 @@
 
 import shutil
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, html, no_update
 from dash.exceptions import PreventUpdate
 
-from ..components import blocks, job, shape_views, viewer
+from ..components import blocks, job, picker, shape_views, viewer
 from ..components.graph import graph
+from ..components.job import Ticket
 from ..components.transfer import download, upload
 from ..engine.errors import InputError
 from ..engine.kinds import kind_named
-from ..engine.kinds.base import Picture, Review
-from ..engine.kinds.build_jobs import build, read_built
-from ..engine.kinds.library import Entry
+from ..engine.kinds.base import Picture
 from ..engine.kinds.projection_jobs import project_upload, read_projected
-from ..server import references
 from ..server.sessions import item
 from ..server.transfers import uploaded
 
-Ticket = dict[str, Any] | None
-
-_KINDS = {"shape": "Kneecaps", "joint": "Humeral heads", "tissue": "Scalps"}
-"""Those that this page shows, and the name of each one's simulated sample."""
-_JUST_BUILT = "built"
+_PICKER = picker.picker_id("shapes")
+_SAMPLES = {"shape": "Kneecaps", "joint": "Humeral heads", "tissue": "Scalps"}
 _TOLD = {
     "side": ("Side", "left or right"),
     "sex": ("Sex", "M or F"),
     "age": ("Age", "35y"),
+    "to_age": ("Forecast to the age", "40y"),
     "circumference": ("Head (cm)", ""),
 }
 
 
-def layout(**_query: str) -> blocks.Component:
+def layout(reference: str | None = None, **_query: str) -> blocks.Component:
     ticks = [{"value": sd, "label": f"{sd:+d}" if sd else "0"} for sd in (-3, 0, 3)]
     sliders = [
         html.Div(
@@ -57,20 +52,6 @@ def layout(**_query: str) -> blocks.Component:
         )
         for mode in range(shape_views.SLIDERS)
     ]
-    start = blocks.card(
-        "The model",
-        blocks.row(
-            blocks.menu(
-                "shape-reference", "Reference", {}, w=320, placeholder="Build one, or try a sample"
-            )
-        ),
-        job.job_panel("build"),
-        html.Div(id="shape-answer", role="status"),
-        actions=[
-            blocks.aside("Simulated:"),
-            *(blocks.button(name, {"sample-shape": kind}) for kind, name in _KINDS.items()),
-        ],
-    )
     modes = blocks.columns(
         blocks.card("Modes", viewer.viewer("modes"), html.Div(sliders, className="readings")),
         html.Div(
@@ -125,92 +106,45 @@ def layout(**_query: str) -> blocks.Component:
     return blocks.page(
         "Shapes",
         "How a shape varies, and where a new subject stands.",
-        start,
+        picker.picker_card("shapes", "The model", reference, _SAMPLES),
         html.Div(results, id="shape-results", className="stack", hidden=True),
     )
 
 
-def _open(name: str, built: Ticket) -> tuple[Entry, tuple[Review, ...], Path]:
-    """A reference with its cohort, if this session has it, and its file."""
-    if name == _JUST_BUILT and built:
-        entry, kept = read_built(item(built["name"]))
-        return entry, kept.reviews, item(built["name"]) / "reference"
-    library = references.library()
-    return library.get(name), (), library.path(name)
-
-
-@callback(
-    Output(job.part("build", "ticket"), "data", allow_duplicate=True),
-    Input({"sample-shape": ALL}, "n_clicks"),
-    prevent_initial_call=True,
-)
-def build_sample(clicks: list[Any]) -> Ticket:
-    if not any(clicks):
-        raise PreventUpdate
-    kind, told = ctx.triggered_id["sample-shape"], {"title": "", "exclude": []}
-    return job.start_job(build, kind=kind, cohort=None, told=told) | {
-        "kind": kind,
-        "upload": None,
-        "told": told,
-    }
-
-
-@callback(
-    Output("shape-reference", "data"),
-    Output("shape-reference", "value"),
-    Input(job.part("build", "done"), "data"),
-    Input("shape-results", "id"),
-)
-def list_references(built: Ticket, _here: str) -> tuple[Any, Any]:
-    options = references.offered(object, *_KINDS)
-    if built and built["kind"] in _KINDS:
-        options = {
-            _JUST_BUILT: f"{_open(_JUST_BUILT, built)[0].reference.title} (just built)"
-        } | options
-    return blocks.entries(options), next(iter(options), None)
-
-
 @callback(
     Output("shape-results", "hidden"),
-    Output("shape-answer", "children"),
+    Output("shapes-answer", "children"),
     Output("shape-sources", "children"),
     Output("subject-sample", "display"),
+    Input(_PICKER, "value"),
+)
+def show_model(name: str | None) -> tuple[Any, ...]:
+    return picker.describe(name)
+
+
+@callback([Output(f"subject-{name}", "display") for name in _TOLD], Input(_PICKER, "value"))
+def ask(name: str | None) -> list[str]:
+    asked = kind_named(picker.chosen(name).entry.kind).asks if name else ()
+    return [blocks.display(field in asked) for field in _TOLD]
+
+
+@callback(
     Output("shape-modes", "hidden"),
     viewer.scene_output("modes"),
     Output("shape-scree", "figure"),
     Output({"shape-mode-row": ALL}, "hidden"),
-    Input("shape-reference", "value"),
-    State(job.part("build", "done"), "data"),
+    Input(_PICKER, "value"),
 )
-def show_model(name: str | None, built: Ticket) -> tuple[Any, ...]:
-    no_modes = True, no_update, no_update, [no_update] * shape_views.SLIDERS
+def show_modes(name: str | None) -> tuple[Any, ...]:
     if not name:
-        return (
-            True,
-            blocks.answer([], "Try a simulated sample, or make a model on Build."),
-            None,
-            no_update,
-            *no_modes,
-        )
-    entry, _, path = _open(name, built)
-    reference, exhibit = entry.reference, kind_named(entry.kind).exhibit
-    sentences = [
-        *(reference.validation.sentences if reference.validation else []),
-        f"{reference.sources[0].label}.",
-    ]
-    has_sample = any(path.parent.glob("sample/subject.*"))
-    common = (
-        False,
-        blocks.answer(sentences),
-        blocks.source_details(reference.sources),
-        "block" if has_sample else "none",
-    )
+        raise PreventUpdate
+    entry = picker.chosen(name).entry
+    exhibit = kind_named(entry.kind).exhibit
     if exhibit is None:
-        return *common, *no_modes
-    shown = exhibit(reference)
+        return True, no_update, no_update, [no_update] * shape_views.SLIDERS
+    shown = exhibit(entry.reference)
     unused = [mode >= len(shown.modes) for mode in range(shape_views.SLIDERS)]
     return (
-        *common,
         False,
         viewer.encode(shape_views.modes_scene(shown)),
         shape_views.scree_figure(shown.shares),
@@ -229,25 +163,23 @@ clientside_callback(
     Output(job.part("subject", "ticket"), "data"),
     Input("subject-upload", "data"),
     Input("subject-sample", "n_clicks"),
-    State("shape-reference", "value"),
-    State(job.part("build", "done"), "data"),
+    State(_PICKER, "value"),
     State(job.part("subject", "ticket"), "data"),
     *(State(f"subject-{name}", "value") for name in _TOLD),
     prevent_initial_call=True,
 )
-def start_subject(
-    upload_name: str, _sample: Any, name: str, built: Ticket, ticket: Ticket, *typed: str
-) -> Ticket:
-    path = _open(name, built)[2]
-    told = {key: text for key, text in zip(_TOLD, typed, strict=True) if text}
+def start_subject(upload_name: str, _sample: Any, name: str, ticket: Ticket, *typed: str) -> Ticket:
+    found = picker.chosen(name)
+    asked = kind_named(found.entry.kind).asks
+    told = {key: text for key, text in zip(_TOLD, typed, strict=True) if text and key in asked}
     if ctx.triggered_id == "subject-sample":
-        subject, told = next(path.parent.glob("sample/subject.*")), {"side": "right"}
+        subject, told = found.sample_subject, {"side": "right"}
     else:
         subject = uploaded(upload_name)
     started = job.start_job(
-        project_upload, replacing=ticket, reference=str(path), subject=str(subject), told=told
+        project_upload, replacing=ticket, reference=str(found.path), subject=str(subject), told=told
     )
-    return started | {"reference": [name, built and built["name"]]}
+    return started | {"reference": name}
 
 
 @callback(
@@ -259,15 +191,12 @@ def start_subject(
     Input(job.part("subject", "done"), "data"),
     Input("subject-view", "value"),
     Input("shape-scores", "clickData"),
-    Input("shape-reference", "value"),
-    State(job.part("build", "done"), "data"),
+    Input(_PICKER, "value"),
 )
-def show_subject(
-    done: Ticket, view: str | None, clicked: Any, name: str | None, built: Ticket
-) -> tuple[Any, ...]:
+def show_subject(done: Ticket, view: str | None, clicked: Any, name: str | None) -> tuple[Any, ...]:
     if not name:
         raise PreventUpdate
-    reviews = _open(name, built)[1]
+    reviews = picker.chosen(name).built.reviews
     index = (
         clicked["points"][0].get("customdata")
         if clicked and ctx.triggered_id == "shape-scores"
@@ -279,7 +208,7 @@ def show_subject(
             f"{reviews[index].name}. {reviews[index].doubt}",
         )
         return viewer.encode(scene), no_update, None, no_update, no_update
-    if not done or done["reference"] != [name, built and built["name"]]:
+    if not done or done["reference"] != name:
         return None, [], None, None, shape_views.scores_figure(reviews, None)
     found = read_projected(item(done["name"]))
     view = view if view in found.views else next(iter(found.views))

@@ -38,6 +38,12 @@ def item(name: str) -> Path:
     return folder
 
 
+def items_with(file_name: str) -> list[str]:
+    """The names of the session's items that hold such a file, the newest first."""
+    files = sorted(session_folder().glob(f"*/{file_name}"), key=lambda file: -file.stat().st_mtime)
+    return [file.parent.name for file in files]
+
+
 def resume_session() -> None:
     given = flask.request.cookies.get(_COOKIE, "")
     flask.g.session = given if _TOKEN.fullmatch(given) else secrets.token_hex(16)

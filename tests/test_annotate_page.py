@@ -13,7 +13,7 @@ def test_images_are_annotated_corrected_and_exported(
     visit: Callable[..., Page], tmp_path: Path
 ) -> None:
     page = visit("/annotate")
-    page.get_by_role("button", name="Try a simulated annotator").click()
+    page.get_by_role("button", name="Plates").click()
     kind_named("annotator").sample(tmp_path)
     (tmp_path / "broken.png").write_text("no picture")
     expect(page.locator("#annotate-answer")).to_contain_text("(simulated)")

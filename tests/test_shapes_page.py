@@ -8,7 +8,7 @@ FIRST_X = "() => document.querySelector('[data-viewer=modes] .js-plotly-plot')?.
 def test_modes_morph_in_the_browser_and_a_subject_is_compared(visit, tmp_path):
     page = visit("/shapes")
     page.get_by_role("button", name="Kneecaps").click()
-    expect(page.locator("#shape-answer")).to_contain_text("(simulated)")
+    expect(page.locator("#shapes-answer")).to_contain_text("(simulated)")
     page.locator("#shape-scores .point").first.click(force=True)
     expect(page.locator(".viewer-caption").last).to_contain_text(".ply")
     before = page.wait_for_function(FIRST_X).json_value()

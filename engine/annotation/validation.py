@@ -33,7 +33,7 @@ def validate_points(
         [
             f"On {len(truth)} pictures {which}, “{annotator.method}” errs by "
             f"{error.mean():.1f} pixels on average.",
-            f"It would refuse {refused} of them.",
+            f"It would refuse {refused or 'none'} of them.",
         ],
         {"error_px": {name: float(one.mean()) for name, one in errors.items()}, "refused": refused},
         [

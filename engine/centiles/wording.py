@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..units import format_age, format_gestation
+from ..units import format_age, format_gestation, format_moment
 from .ages import TERM
 from .change import Change
 from .curves import centile
@@ -30,11 +30,12 @@ def format_centile(z: float) -> str:
 def describe_age(scores: Scores, row: int) -> str:
     """Both ages, where a preterm child's is corrected."""
     age, corrected = scores.visits.age[row], scores.age[row]
+    own = format_moment(age)
     if corrected == age:
-        return format_age(age) if age >= 0.5 else "birth"
+        return own
     if corrected < 0:
-        return f"{format_age(age)} (postmenstrual age {format_gestation(TERM + corrected)} weeks)"
-    return f"{format_age(age)} (corrected age {format_age(corrected)})"
+        return f"{own} (postmenstrual age {format_gestation(TERM + corrected)} weeks)"
+    return f"{own} (corrected age {format_age(corrected)})"
 
 
 def describe_score(scores: Scores, measure: str, row: int, *, with_age: bool = True) -> str:
@@ -110,7 +111,7 @@ def visit_remarks(results: Results) -> list[str]:
         if row in dated and (topic, level) != ("age", "info"):
             label = measure_named(topic).label.replace("_", " ")
             remark = f"{label[:1].upper()}{label[1:]}: {text}"
-            ages.setdefault(remark, []).append(format_age(results.scores.visits.age[row]))
+            ages.setdefault(remark, []).append(format_moment(results.scores.visits.age[row]))
     return [f"{remark} (at {', '.join(at)})." for remark, at in ages.items()]
 
 

@@ -154,7 +154,8 @@ class Kind:
     ``methods`` describes each, the default first. ``validate`` tests a reference on another
     cohort. The fit's own validation is the reference's ``validation``. ``sample`` writes a
     simulated cohort into a folder and returns the study of it. ``cohort`` says what a cohort
-    consists of, and ``options`` names the fields of `Study` that only this kind reads.
+    consists of, and ``options`` names the fields of `Study` that only this kind reads. ``asks``
+    names the fields of `Subject` that its `project` uses.
     """
 
     name: str
@@ -166,5 +167,6 @@ class Kind:
     sample: Callable[[Path], Study]
     cohort: str
     options: tuple[str, ...] = ()
+    asks: tuple[str, ...] = ()
     holds_individuals: bool = False
     exhibit: Callable[[Any], Exhibit] | None = None

@@ -25,7 +25,7 @@ from ..cranium.reference import HeadReference
 from ..cranium.scan import Scan
 from ..errors import InputError
 from ..io.archive import pack, restore, unpack
-from ..io.dates import parse_date
+from ..io.dates import DateOrder, order_evidence, parse_date
 from ..io.quantities import parse_age, parse_gestation
 from ..units import format_gestation
 
@@ -106,7 +106,7 @@ class Case:
             raise InputError(f"A child's record holds at most {MAX_SCANS} scans.")
 
     def with_scan(self, reading: Reading) -> "Case":
-        """The record with a scan added. It lends the record a sex and a gestation that it lacks."""
+        """The record with a scan added. It lends the record what that does not yet say."""
         if reading.sex is None or reading.age is None:
             raise InputError("Give the sex and the age at the scan first.")
         if self.sex and parse_sex(self.sex) != reading.sex:
@@ -119,6 +119,7 @@ class Case:
             self,
             sex="MF"[reading.sex],
             gestation=self.gestation or gestation,
+            treated=self.treated or reading.treated,
             scans=(*(other for other in self.scans if other != kept), kept),
         )
 
@@ -224,10 +225,14 @@ def assess(case: Case, reference: CentileReference) -> Assessment:
             return np.nan
 
     sex = read(-1, "sex", case.sex, parse_sex)
-    born = read(-1, "birth_date", case.birth_date, parse_date)
+    order = _date_order(case)
+    born = read(-1, "birth_date", case.birth_date, lambda text: parse_date(text, order))
     read(-1, "gestation", case.gestation, parse_gestation)
     visits = (*(case.visits or (Visit(),)), *(kept.as_visit() for kept in case.scans))
-    ages = [read(i, "when", v.when, lambda text: age_at(text, born)) for i, v in enumerate(visits)]
+    ages = [
+        read(i, "when", v.when, lambda text: age_at(text, born, order))
+        for i, v in enumerate(visits)
+    ]
     table = pd.DataFrame(
         {
             "id": 0,
@@ -249,7 +254,14 @@ def assess(case: Case, reference: CentileReference) -> Assessment:
     return Assessment(case, None if np.isnan(sex) else int(sex), results, errors, queries)
 
 
-def age_at(text: str, born: float) -> float:
+def _date_order(case: Case) -> DateOrder | None:
+    """The order that the record's own dates show, as 14/10/2026 does."""
+    dates = [case.birth_date, *(visit.when for visit in case.visits)]
+    shown = order_evidence(pd.Series(dates)).keys() - {"either"}
+    return "dmy" if shown == {"dmy"} else "mdy" if shown == {"mdy"} else None
+
+
+def age_at(text: str, born: float, order: DateOrder | None) -> float:
     """Days since birth, from an age or a date."""
     if text.strip().lower() in ("birth", "0"):
         return 0.0
@@ -258,7 +270,7 @@ def age_at(text: str, born: float) -> float:
     except InputError:
         if len(re.findall(r"\d+|[a-z]+", text.lower())) < 3 and not re.fullmatch(r"\d{8}", text):
             raise InputError("write a date, or an age such as 14d, 6w, 6mo or 1.5y") from None
-    day = parse_date(text)
+    day = parse_date(text, order)
     if np.isnan(born):
         raise InputError("a date needs the date of birth")
     if day < born:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..centiles.columns import Choices, header_words, recognise
+from ..centiles.columns import Choices, find_header, header_words, recognise
 from ..centiles.visits import read_children
 from ..errors import InputError
 from ..io.tables import read_table
@@ -47,13 +47,19 @@ def read_cohort(
     path: Path, choices: Choices | None = None, *, confined: bool = False
 ) -> tuple[pd.DataFrame, list[Member]]:
     """The table and its rows. If ``confined``, no path may lead out of the table's folder."""
-    table = read_table(path, cohort_header)
+    choices = choices or Choices()
+    table = read_table(path, cohort_header, sheet=choices.sheet)
     headers = {cohort_header(header): header for header in table.columns[::-1]}
+    if "id" in choices.columns:
+        headers.pop("id", None)
+        headers |= (
+            {"id": find_header(name, table.columns)} if (name := choices.columns["id"]) else {}
+        )
     if "file" not in headers:
         raise InputError(
             f"“{path.name}” has no column “file”. It has: {', '.join(table.columns[:30])}."
         )
-    children = read_children(table, choices or Choices())
+    children = read_children(table, choices)
     problems = {
         row: f"{topic}: {text}"
         for row, topic, level, text in children.notes.each()

@@ -23,10 +23,10 @@ from ..shapes.growth_validation import Trials, mean_distance, summarise
 from ..stats.gaussian import Z_90
 from ..units import YEAR, format_age
 from ..validation import Validation
-from .base import Kind, Outcome, Study, Subject
+from .base import Kind, Outcome, Picture, Shown, Study, Subject
 from .growth_fitting import corrected_age, fit, load_cohort, volume_and_index
 from .head_projection import project_head
-from .specimens import in_order, read_subject_shape, require_shape
+from .specimens import in_order, read_subject_shape, require_shape, suffixes_for
 
 METHODS = {
     "gaussian": "Gaussian model, with ranges",
@@ -63,7 +63,14 @@ def project(reference: HeadReference | ShapeGrowth, subject: Subject) -> Outcome
         f"The shape at {format_age(age)}, if growth is typical from here, {spread}. Reference: "
         f"{reference.provenance.label}."
     )
-    return Outcome(data, text, partial(own.write, points, reference.names, reference.faces))
+    views = {
+        "The forecast over the subject": [
+            Picture(points, reference.faces),
+            Picture(own.points, reference.faces, translucent=True),
+        ]
+    }
+    write = partial(own.write, points, reference.names, reference.faces)
+    return Shown(data, text, write, [text], [], views, suffixes_for(reference.faces))
 
 
 def validate(reference: HeadReference | ShapeGrowth, study: Study) -> Validation:
@@ -177,4 +184,5 @@ KIND = Kind(
         "A table with the columns id, file, sex and an age, and the CTs, photos, meshes or "
         "landmark files that it names. Or one table of landmarks with an id and an age."
     ),
+    asks=("sex", "age", "to_age"),
 )

@@ -119,5 +119,6 @@ KIND = Kind(
         "A table with the columns id, file and side, and the meshes, label volumes or CTs that it "
         "names. A column landmarks may name files of neck points."
     ),
+    asks=("side",),
     exhibit=exhibit,
 )

@@ -92,7 +92,7 @@ class Library:
         return name
 
     def get(self, name: str) -> Entry:
-        return open_reference(name) if name in BUILT_IN else _saved(self.path(name))
+        return open_reference(name) if name in BUILT_IN else open_saved(self.path(name))
 
     def path(self, name: str) -> Path:
         """The file of a saved reference. A name is never itself taken as a path."""
@@ -113,5 +113,6 @@ class Library:
 
 
 @lru_cache(maxsize=32)
-def _saved(path: Path) -> Entry:
+def open_saved(path: Path) -> Entry:
+    """For a file that never changes."""
     return open_reference(path)

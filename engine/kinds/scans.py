@@ -24,6 +24,7 @@ from ..geometry.sampling import simplify
 from ..io.images import is_volume_file, read_image
 from ..io.meshes import FORMATS, read_mesh, write_mesh
 from ..progress import Progress, silent
+from ..validation import aligned
 
 
 @dataclass(frozen=True)
@@ -149,9 +150,7 @@ def reading_data(reading: Reading) -> dict[str, Any]:
 
 
 def reading_text(reading: Reading) -> str:
-    rows = reading.table()[1]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = aligned(reading.table()[1])
     return "\n".join(
         [*reading.sentences(), "", *lines, *(f"Note: {text}" for text in reading.scan.warnings)]
     )

@@ -41,6 +41,7 @@ from .specimens import (
     require_shape,
     require_subjects,
     stack,
+    suffixes_for,
     usable,
 )
 
@@ -193,7 +194,6 @@ def project(reference: ShapeReference, subject: Subject) -> Shown:
     }
     sentences += warnings
     write = partial(own.write, completed, reference.names, reference.faces)
-    suffixes = (".csv", ".tps") if reference.faces is None else (".ply", ".stl")
     return Shown(
         data,
         "\n".join([*sentences, "", str(table)]),
@@ -201,7 +201,7 @@ def project(reference: ShapeReference, subject: Subject) -> Shown:
         sentences,
         [table],
         views,
-        suffixes,
+        suffixes_for(reference.faces),
         found.scores,
     )
 
@@ -313,5 +313,6 @@ KIND = Kind(
         "id and file. Or one file of many specimens."
     ),
     options=("keep_size",),
+    asks=("side",),
     exhibit=exhibit,
 )

@@ -112,6 +112,11 @@ class SubjectShape:
             write_landmarks(self.as_saved(points), names, path, lps=self.lps)
 
 
+def suffixes_for(faces: Array | None) -> tuple[str, ...]:
+    """The formats in which a page offers a mesh, or landmarks."""
+    return (".csv", ".tps") if faces is None else (".ply", ".stl")
+
+
 def read_subject_shape(
     subject: Subject, names: tuple[str, ...], shape: tuple[int, ...] | None
 ) -> SubjectShape:

@@ -266,5 +266,6 @@ KIND = Kind(
         "CTs, or label volumes (1 scalp, 2 skull, higher values inside). Or a table with the "
         "columns id, file (a skull's mesh) and skin."
     ),
+    asks=("sex", "age", "circumference"),
     holds_individuals=True,
 )

@@ -1,6 +1,7 @@
 """The Gaussian growth model: a mean shape by age, modes about it, and their course through age."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..geometry.frames import align
 from ..provenance import Sourced
 from ..stats.gaussian import condition
 from ..stats.interpolation import interpolate
-from ..stats.pca import principal_axes
+from ..stats.pca import low_rank, principal_axes
 from ..validation import Validation
 
 
@@ -67,6 +68,21 @@ class GrowthModel:
     def points(self, coefficients: Array) -> Array:
         """``(..., points, dimensions)`` for ``(..., K)`` weights."""
         return np.tensordot(coefficients.astype(self.basis.dtype), self.basis, 1).astype(float)
+
+    def low_rank_points(self, coefficients: Array, tolerance: float) -> tuple[Array, Array]:
+        """The `points` of ``(T, K)`` coefficients as weights ``(T, k)`` on a few shapes.
+
+        The shapes are found among the coefficients, which is far quicker than among the points.
+        """
+        weights = low_rank(coefficients @ self._metric, tolerance)[0]
+        return weights, self.points(np.linalg.pinv(weights) @ coefficients)
+
+    @cached_property
+    def _metric(self) -> Array:
+        """Takes coefficients to vectors whose RMS is that of their points' coordinates."""
+        rows = self.basis.reshape(len(self.basis), -1).astype(float)
+        squares, vectors = np.linalg.eigh(rows @ rows.T * len(rows) / rows.shape[1])
+        return vectors * np.sqrt(squares.clip(0))
 
     def shape(self, sex: int, age: Array | float, latent: Array | None = None) -> Array:
         return self.points(self.coefficients(sex, age, latent))

@@ -1,0 +1,136 @@
+"""The menu of the references that a research page can show: this session's, then the saved ones."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dash import ALL, MATCH, Input, Output, State, callback, ctx, html
+from dash.exceptions import PreventUpdate
+
+from ..engine.annotation.reference import Annotator
+from ..engine.centiles.reference import CentileReference
+from ..engine.cranium.reference import HeadReference
+from ..engine.kinds import KINDS
+from ..engine.kinds.build_jobs import Built, build, read_built
+from ..engine.kinds.library import BUILT_IN, Entry, open_saved
+from ..server import references
+from ..server.sessions import item, items_with
+from . import blocks, job
+from .importer import IMPORTED
+
+BUILD = job.part("build", "ticket")
+"""The store of the ticket of a fit, whichever page started it."""
+
+_PAGES = {CentileReference: "norms", HeadReference: "norms", Annotator: "annotate"}
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A reference and its file. One that this session built has the ``folder`` of its job."""
+
+    path: Path
+    folder: Path | None = None
+
+    @property
+    def entry(self) -> Entry:
+        return open_saved(self.path)
+
+    @property
+    def built(self) -> Built:
+        return read_built(self.folder) if self.folder else Built()
+
+    @property
+    def sample_subject(self) -> Path | None:
+        """That of a simulated cohort."""
+        return next(self.folder.glob("sample/subject.*"), None) if self.folder else None
+
+    @property
+    def page(self) -> str:
+        """The one that uses it."""
+        return _PAGES.get(type(self.entry.reference), "shapes")
+
+
+def chosen(name: str) -> Chosen:
+    """By a value of the menu. Only a saved reference's name has a hyphen."""
+    if "-" in name:
+        return Chosen(references.library().path(name))
+    return Chosen(item(name) / "reference", item(name))
+
+
+def picker_id(page: Any) -> dict[str, Any]:
+    return {"picker": page}
+
+
+def picker(page: str, value: str | None, **props: Any) -> blocks.Component:
+    """On ``build``, it offers every reference. On another page, those that the page uses."""
+    props = {"w": 420, "maw": "100%", "placeholder": "Build one, or try a sample"} | props
+    return blocks.menu(picker_id(page), "Reference", {}, value, **props)
+
+
+def picker_card(
+    page: str, title: str, value: str | None, samples: dict[str, str]
+) -> blocks.Component:
+    """The menu, the answer ``{page}-answer``, and a button for the sample of each of these kinds."""
+    buttons = [blocks.button(label, {"sample-kind": kind}) for kind, label in samples.items()]
+    return blocks.card(
+        title,
+        picker(page, value),
+        job.job_panel("build"),
+        html.Div(id=f"{page}-answer", role="status"),
+        actions=[blocks.aside("Simulated:"), *buttons],
+    )
+
+
+def describe(name: str | None) -> tuple[bool, Any, Any, str]:
+    """Whether to hide the results; the answer; the sources; the display of the sample's button."""
+    if not name:
+        return (
+            True,
+            blocks.answer([], "Try a simulated sample, or make one on Build."),
+            None,
+            "none",
+        )
+    found = chosen(name)
+    reference = found.entry.reference
+    sentences = reference.validation.sentences if reference.validation else []
+    return (
+        False,
+        blocks.answer([*sentences, f"{reference.sources[0].label}."]),
+        blocks.source_details(reference.sources),
+        blocks.display(found.sample_subject),
+    )
+
+
+@callback(
+    Output(BUILD, "data", allow_duplicate=True),
+    Input({"sample-kind": ALL}, "n_clicks"),
+    prevent_initial_call=True,
+)
+def build_sample(clicks: list[Any]) -> job.Ticket:
+    if not any(clicks):
+        raise PreventUpdate
+    return job.start_job(build, kind=ctx.triggered_id["sample-kind"], cohort=None, told={})
+
+
+@callback(
+    Output(picker_id(MATCH), "data"),
+    Output(picker_id(MATCH), "value"),
+    Input(picker_id(MATCH), "id"),
+    Input(job.part("build", "done"), "data"),
+    Input(IMPORTED, "data", allow_optional=True),
+    State(picker_id(MATCH), "data"),
+    State(picker_id(MATCH), "value"),
+)
+def list_references(
+    own: dict[str, str], _done: Any, _imported: Any, listed: list[Any], value: str | None
+) -> tuple[Any, Any]:
+    """One that has just been built or imported is chosen."""
+    saved = [name for name in references.library().entries(*KINDS) if name not in BUILT_IN]
+    options = {
+        name: found.entry.reference.title + " (built in this session)" * bool(found.folder)
+        for name in [*items_with("built"), *saved]
+        if own["picker"] in ("build", (found := chosen(name)).page)
+    }
+    known = {one["value"] for one in listed} or options
+    wanted = [*(name for name in options if name not in known), value, *options]
+    return blocks.entries(options), next((name for name in wanted if name in options), None)
