@@ -4,7 +4,6 @@ import dataclasses
 import io
 import json
 import zipfile
-import zlib
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,10 +12,13 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from .files import MEGABYTE, atomic_write, check_file
+from .files import MEGABYTE, atomic_write, check_file, check_zip, read_member
+from .guards import naming, refusing
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2000 * MEGABYTE
+
+_NOT_OURS = "This is not a Calvaria file, or it is damaged or truncated."
 
 T = TypeVar("T")
 
@@ -50,20 +52,19 @@ def pack(kind: str, content: Any, *, compress: bool = True) -> bytes:
 
 def unpack(data: bytes) -> tuple[str, Any]:
     """The kind and the plain content of `pack`'s bytes."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise ValueError(f"it unpacks to more than {MAX_BYTES // MEGABYTE:,} MB")
+    with refusing(_NOT_OURS), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_zip(archive, len(data), limit=MAX_BYTES)
+        unread = set(archive.namelist())
 
-            def decode(value: dict[str, Any]) -> Any:
-                if value.keys() != {"$array"}:
-                    return value
-                return np.load(io.BytesIO(archive.read(value["$array"])), allow_pickle=False)
+        def decode(value: dict[str, Any]) -> Any:
+            if value.keys() != {"$array"}:
+                return value
+            unread.remove(value["$array"])  # each is named once, so the zip's size bounds memory
+            stream = io.BytesIO(read_member(archive, value["$array"]))
+            return np.lib.format.read_array(stream, allow_pickle=False)
 
-            document = json.loads(archive.read("document.json"), object_hook=decode)
+        document = json.loads(read_member(archive, "document.json"), object_hook=decode)
         version, kind, content = int(document["version"]), document["kind"], document["content"]
-    except _DAMAGE as error:
-        raise InputError(f"This is not a Calvaria file, or it is damaged ({error}).") from None
     if version > FORMAT_VERSION:
         raise InputError(f"This file has format version {version}. Update Calvaria to open it.")
     return str(kind), content
@@ -73,12 +74,17 @@ def restore(expected: type[T], content: Any) -> T:
     """Rebuild and check the dataclasses of unpacked content."""
     from pydantic import ValidationError
 
-    try:
-        return _adapter(expected).validate_python([content])[0]  # type: ignore[arg-type]
-    except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"][1:]))
-        raise InputError(f"This Calvaria file is damaged ({where}: {first['msg']}).") from None
+    adapter = _adapter(expected)  # type: ignore[arg-type]
+    with refusing("This Calvaria file is damaged: its parts do not fit together."):
+        try:
+            return adapter.validate_python([content])[0]
+        except ValidationError as error:
+            first = error.errors()[0]
+        if isinstance(cause := first.get("ctx", {}).get("error"), InputError):
+            raise cause
+        part = ".".join(map(str, first["loc"][1:]))
+        fault = "missing" if first["type"] == "missing" else "not valid"
+        raise InputError(f"This Calvaria file is damaged: “{part or 'content'}” is {fault}.")
 
 
 def write_archive(path: Path, kind: str, content: Any) -> None:
@@ -88,19 +94,8 @@ def write_archive(path: Path, kind: str, content: Any) -> None:
 
 def read_archive(path: Path) -> tuple[str, Any]:
     check_file(path, limit=MAX_BYTES)
-    return unpack(path.read_bytes())
-
-
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    MemoryError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+    with naming(path):
+        return unpack(path.read_bytes())
 
 
 @cache

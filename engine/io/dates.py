@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from ..errors import InputError
-from .quantities import Parsed, distinct_cells, parse_column, shorten
+from .quantities import LONGEST, Parsed, distinct_cells, parse_column, shorten
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -17,7 +17,7 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {
     name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)
 }
-_TIME = r"(?i)(?:T|,?\s+(?:at\s+)?)\d{1,2}:\d\d.*$"
+_TIME = r"(?i)(?:T|,?\s{1,9}(?:at\s{1,9})?)\d{1,2}:\d\d.*$"
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(?:\d{4}|\d\d)\.?")
 
@@ -41,7 +41,8 @@ def parse_dates(column: pd.Series, order: DateOrder | None) -> Parsed:
 
 def parse_date(text: str, order: DateOrder | None = None) -> float:
     """One date. Without an ``order``, a date that reads both ways is refused."""
-    cell = _WEEKDAY.sub("", re.sub(_TIME, "", text).strip().lower())
+    cell = text.strip() if len(text.strip()) <= LONGEST else ""
+    cell = _WEEKDAY.sub("", re.sub(_TIME, "", cell).strip().lower())
     if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
         return int(cell[:5]) + _SPREADSHEET_EPOCH - _EPOCH
     if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:\.0)?", cell):

@@ -2,11 +2,8 @@
 
 import datetime as dt
 import re
-import struct
 import tempfile
-import warnings
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +15,7 @@ from typing import Any
 import numpy as np
 import pydicom
 import SimpleITK as sitk
+from pydicom.pixels.utils import get_expected_length
 
 from ..arrays import Array
 from ..errors import InputError
@@ -25,20 +23,28 @@ from ..geometry.volume import Volume
 from ..stats.interpolation import interpolate
 from ..units import MONTH, WEEK, YEAR
 from .files import check_file, check_zip
-from .images import LEAST_SLICES, MAX_BYTES, Image, check_extent, from_lps, read_volume
+from .guards import refusing
+from .images import MAX_BYTES, Image, from_itk, from_lps
+from .voxels import LEAST_SLICES, check_grid
 
 MAX_FILES = 20_000
 
 _AGE_UNITS = {"D": 1, "W": WEEK, "M": MONTH}
-_DAMAGE = (
-    pydicom.errors.InvalidDicomError,
-    OSError,
-    ValueError,
-    EOFError,
-    struct.error,
-    TypeError,
-    AttributeError,
-    NotImplementedError,
+_IMAGE_CLASSES = (pydicom.uid.CTImageStorage, pydicom.uid.MRImageStorage)
+_DECODING_TAGS = (
+    *(
+        "SOPClassUID",
+        "SOPInstanceUID",
+        "Modality",
+        "PixelData",
+        "Rows",
+        "Columns",
+        "NumberOfFrames",
+    ),
+    *("SamplesPerPixel", "PhotometricInterpretation", "PlanarConfiguration", "PixelRepresentation"),
+    *("BitsAllocated", "BitsStored", "HighBit", "RescaleSlope", "RescaleIntercept"),
+    *("ImagePositionPatient", "ImageOrientationPatient", "PixelSpacing", "SpacingBetweenSlices"),
+    *("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"),
 )
 
 
@@ -52,43 +58,84 @@ class _Slice:
 
 
 def read_dicom(path: Path) -> Image:
-    sitk.ProcessObject.SetGlobalWarningDisplay(False)
-    with _files(path) as files, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # pydicom's warnings quote the patient's tags
-        series: dict[tuple[Any, ...], list[_Slice]] = defaultdict(list)
-        stacks, patients = [], set()
-        for file in files:
-            with suppress(*_DAMAGE):
-                header = pydicom.dcmread(file, stop_before_pixels=True)
-                if header.get("Modality") not in ("CT", "MR"):
-                    continue
-                patients.add(header.get("PatientID"))
-                if int(header.get("NumberOfFrames") or 1) > 1:
-                    stacks.append((file, header))
-                else:
-                    one = _place(file, header)
-                    key = (
-                        header.get("SeriesInstanceUID"),
-                        header.Rows,
-                        header.Columns,
-                        header.get("EchoNumbers"),
-                    )
-                    series[*key, *one.axes.round(3).ravel()].append(one)
-        if len(patients) > 1:
-            raise InputError("The DICOM files are of more than one patient. Give one patient's.")
-        usable = [slices for slices in series.values() if len(slices) >= LEAST_SLICES]
+    with _files(path) as files:
+        series, stacks, broken = _survey(files)
+        usable = [slices for slices in series if len(slices) >= LEAST_SLICES]
         if usable:
             slices = max(usable, key=_merit)
+            if file := broken.get(slices[0].header.get("SeriesInstanceUID")) or broken.get(None):
+                raise InputError(_damaged(file))
             return _describe(_assemble(slices), slices[0].header)
         if stacks:
             file, header = max(stacks, key=lambda stack: int(stack[1].NumberOfFrames))
-            return _describe(read_volume(file), header)
+            size = (int(header.NumberOfFrames), header.Rows, header.Columns)
+            check_grid(size, header.SamplesPerPixel)
+            return _describe(from_itk(decode(file)), header)
+    if broken:
+        raise InputError(_damaged(next(iter(broken.values()))))
     if series:
-        check_extent((max(map(len, series.values())),))
+        check_grid((max(map(len, series)),) * 3)
     raise InputError(
         f"“{path.name}” holds no scan. Give a mesh (PLY, OBJ, STL, GLB), a volume (NIfTI, NRRD, MHA), "
         "or a DICOM folder or zip of a CT or MRI."
     )
+
+
+def decode(path: Path) -> sitk.Image:
+    """One file's pixels. SimpleITK decodes every JPEG variant, and applies the rescaling.
+
+    It trusts every length that a file states, so it is given a fresh copy of the tags it needs.
+    """
+    with refusing(_damaged(path)), tempfile.TemporaryDirectory() as folder:
+        whole, copy = pydicom.dcmread(path), pydicom.Dataset()
+        copy.update({tag: whole[tag].value for tag in _DECODING_TAGS if tag in whole})
+        copy.file_meta = pydicom.FileMetaDataset()
+        copy.file_meta.TransferSyntaxUID = syntax = whole.file_meta.TransferSyntaxUID
+        if syntax.is_compressed:
+            pieces = pydicom.encaps.parse_fragments(copy.PixelData)[0]  # one is the offset table
+            is_whole = pieces > int(copy.get("NumberOfFrames") or 1)
+        else:
+            is_whole = len(copy.PixelData) >= get_expected_length(copy)
+        if not is_whole or copy.SamplesPerPixel not in (1, 3):
+            raise InputError(_damaged(path))
+        copy.preamble = bytes(128)
+        copy.save_as(Path(folder, "copy"))
+        return sitk.ReadImage(Path(folder, "copy"), imageIO="GDCMImageIO")
+
+
+def _damaged(path: Path) -> str:
+    return f"The DICOM file “{path.name}” is damaged or truncated."
+
+
+def _survey(
+    files: list[Path],
+) -> tuple[list[list[_Slice]], list[tuple[Path, Any]], dict[str | None, Path]]:
+    """The series of slices, the multi-frame files, and a broken slice of each series that has one."""
+    series: dict[tuple[Any, ...], list[_Slice]] = defaultdict(list)
+    stacks, patients, broken = [], set(), {}
+    for file in files:
+        is_slice, uid = False, None
+        try:
+            with refusing():
+                header = pydicom.dcmread(file, stop_before_pixels=True)
+                is_slice = header.file_meta.get("MediaStorageSOPClassUID") in _IMAGE_CLASSES
+                if not is_slice and header.get("Modality") not in ("CT", "MR"):
+                    continue
+                # A UID at which the file breaks off is no series' own.
+                uid = header.get("SeriesInstanceUID") if header[0x00200010:] else None
+                if int(header.get("NumberOfFrames") or 1) > 1:
+                    stacks.append((file, header))
+                else:
+                    one = _place(file, header)
+                    key = (uid, header.Rows, header.Columns, header.get("EchoNumbers"))
+                    series[*key, *one.axes.round(3).ravel()].append(one)
+                patients.add(header.get("PatientID"))
+        except InputError:
+            if is_slice:
+                broken[uid and str(uid)] = file
+    if len(patients) > 1:
+        raise InputError("The DICOM files are of more than one patient. Give one patient's.")
+    return list(series.values()), stacks, broken
 
 
 @contextmanager
@@ -103,19 +150,19 @@ def _files(path: Path) -> Iterator[list[Path]]:
     if path.suffix.lower() != ".zip":
         yield [path]
         return
-    check_zip(path, limit=MAX_BYTES, count=MAX_FILES)
     with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(path) as archive:
-        try:
-            archive.extractall(folder)
-        except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError) as error:
-            raise InputError(f"“{path.name}” cannot be unpacked: {error}") from None
+        check_zip(archive, path.stat().st_size, limit=MAX_BYTES, count=MAX_FILES)
+        archive.extractall(folder)
         yield [file for file in Path(folder).rglob("*") if file.is_file()]
 
 
 def _place(path: Path, header: Any) -> _Slice:
     along_row, along_column = np.array(header.ImageOrientationPatient, float).reshape(2, 3)
     axes = np.array([along_column, along_row]) * np.array(header.PixelSpacing, float)[:, None]
-    return _Slice(path, header, np.array(header.ImagePositionPatient, float).reshape(3), axes)
+    position = np.array(header.ImagePositionPatient, float).reshape(3)
+    if not (np.abs(position).max() < 1e6 and 0 < np.linalg.norm(np.cross(*axes)) < 1e6):
+        raise InputError(_damaged(path))
+    return _Slice(path, header, position, axes)
 
 
 def _heights(slices: list[_Slice]) -> Array:
@@ -140,7 +187,7 @@ def _assemble(slices: list[_Slice]) -> Volume:
     """A tilted gantry gives a sheared grid, which is kept. Uneven steps are made even."""
     heights, first = np.unique(_heights(slices).round(2), return_index=True)
     slices = [slices[index] for index in first]
-    check_extent((len(slices), slices[0].header.Rows, slices[0].header.Columns))
+    check_grid((len(slices), slices[0].header.Rows, slices[0].header.Columns))
     positions = np.array([one.position for one in slices])
     share = (heights - heights[0]) / np.ptp(heights)
     if np.abs(positions[0] + share[:, None] * (positions[-1] - positions[0]) - positions).max() > 1:
@@ -149,12 +196,12 @@ def _assemble(slices: list[_Slice]) -> Volume:
     thickness = np.array([float(one.header.get("SliceThickness") or 0) for one in slices])
     if (steps > np.maximum(2.2 * np.maximum(thickness[1:], np.median(steps)), 4)).any():
         raise InputError(f"The series lacks slices: it has a gap of {steps.max():.0f} mm.")
-    values = np.empty((len(slices), slices[0].header.Rows, slices[0].header.Columns), np.float32)
+    values = np.empty((len(slices), *_pixels(slices[0]).shape), np.float32)
     for index, one in enumerate(slices):
         values[index] = _pixels(one)
     if np.ptp(steps) > 0.02 * steps.mean():
         count = int(np.ptp(heights) / np.quantile(steps, 0.25) * 1.5) + 1
-        check_extent((count, *values.shape[1:]))
+        check_grid((count, *values.shape[1:]))
         even = np.linspace(heights[0], heights[-1], count)
         values = np.array([interpolate(height, heights, values) for height in even], np.float32)
     step = (positions[-1] - positions[0]) / (len(values) - 1)
@@ -162,18 +209,7 @@ def _assemble(slices: list[_Slice]) -> Volume:
 
 
 def _pixels(one: _Slice) -> Array:
-    """SimpleITK decodes every JPEG variant, and applies the rescaling."""
-    header = one.header
-    try:
-        whole = pydicom.dcmread(one.path).PixelData
-        needed = header.Rows * header.Columns * header.BitsAllocated // 8
-        if not header.file_meta.TransferSyntaxUID.is_compressed and len(whole) < needed:
-            raise EOFError
-        return sitk.GetArrayFromImage(sitk.ReadImage(str(one.path), imageIO="GDCMImageIO")).reshape(
-            header.Rows, header.Columns
-        )
-    except (RuntimeError, *_DAMAGE):
-        raise InputError(f"The DICOM file “{one.path.name}” is damaged or truncated.") from None
+    return sitk.GetArrayFromImage(decode(one.path)).reshape(one.header.Rows, one.header.Columns)
 
 
 def _describe(volume: Volume, header: Any) -> Image:
@@ -193,5 +229,8 @@ def _describe(volume: Volume, header: Any) -> Image:
             age = days
     sex = header.get("PatientSex")
     return Image(
-        volume, {"CT": "ct", "MR": "mri"}[header.Modality], sex if sex in ("M", "F") else None, age
+        volume,
+        {"CT": "ct", "MR": "mri"}.get(header.Modality),
+        sex if sex in ("M", "F") else None,
+        age,
     )

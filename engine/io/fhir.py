@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..units import FACTORS, Dimension, unit_named
+from .guards import refusing
 
 Resource = dict[str, Any]
 
@@ -34,12 +35,11 @@ _WITHDRAWN = ("entered-in-error", "cancelled")
 
 def parse_fhir(text: str) -> pd.DataFrame:
     """One bundle, or one resource a line. A second value on one day starts another row."""
-    try:
-        return _table(list(_resources(text)))
-    except json.JSONDecodeError as error:
-        raise InputError(f"The file is not valid JSON: {error}.") from None
-    except (AttributeError, TypeError, RecursionError):
-        raise InputError("The JSON does not have the structure of a FHIR bundle.") from None
+    with refusing("The JSON does not have the structure of a FHIR bundle."):
+        try:
+            return _table(list(_resources(text)))
+        except json.JSONDecodeError as error:
+            raise InputError(f"The JSON is damaged or truncated at line {error.lineno}.") from None
 
 
 def _resources(text: str) -> Iterator[tuple[str, Resource]]:

@@ -27,19 +27,31 @@ def check_file(path: Path, *, limit: int) -> None:
         )
 
 
-def check_zip(path: Path, *, limit: int, count: int = 20_000) -> None:
-    """Refuse, without unpacking it, a zip of more than ``limit`` bytes or ``count`` files."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = archive.infolist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise InputError(f"“{path.name}” is a damaged or truncated zip file.") from None
+def check_zip(
+    archive: zipfile.ZipFile, size: int, *, limit: int, count: int = 20_000, ratio: int = 200
+) -> None:
+    """Refuse, without unpacking it, a zip of more than ``limit`` bytes or ``count`` files.
+
+    ``size`` is the zip's own. Only a decompression bomb unpacks to over ``ratio`` times that.
+    """
+    members = archive.infolist()
+    unpacked = sum(member.file_size for member in members)
     if len(members) > count:
-        raise InputError(f"“{path.name}” holds {len(members):,} files. The limit is {count:,}.")
-    if sum(member.file_size for member in members) > limit:
-        raise InputError(
-            f"“{path.name}” unpacks to more than the limit of {limit // MEGABYTE:,} MB."
-        )
+        raise InputError(f"The zip holds {len(members):,} files. The limit is {count:,}.")
+    if unpacked > limit:
+        raise InputError(f"The file unpacks to more than the limit of {limit // MEGABYTE:,} MB.")
+    if unpacked > max(10 * MEGABYTE, ratio * size):
+        raise InputError(f"The file unpacks to more than the limit of {ratio} times its size.")
+    if any(member.flag_bits & 1 for member in members):
+        raise InputError("The file is protected by a password. Give it without one.")
+    if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise InputError("The zip is damaged or unusually compressed. Unpack it, or zip it again.")
+
+
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than its stated size is unpacked, which `ZipFile.read` does not ensure."""
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size + 1)
 
 
 def read_text(path: Path) -> str:

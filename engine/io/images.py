@@ -1,12 +1,8 @@
 """CT and MRI files, as volumes in RAS."""
 
-import gzip
-import math
-import re
-import struct
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +11,11 @@ from ..errors import InputError
 from ..geometry.frames import Similarity
 from ..geometry.volume import Volume
 from .files import MEGABYTE, atomic_write, check_file
+from .guards import naming, quietly, refusing
+from .voxels import check_grid, find_voxels, read_mha, require_voxels
 
 FORMATS = (".nii", ".nii.gz", ".nrrd", ".mha")
 MAX_BYTES = 4000 * MEGABYTE
-MAX_VOXELS = 1_000_000_000
-LEAST_SLICES = 10
 LPS_TO_RAS = Similarity(np.diag([-1.0, -1.0, 1.0]), np.zeros(3))
 
 
@@ -39,38 +35,15 @@ def is_volume_file(path: Path) -> bool:
 
 def read_image(path: Path) -> Image:
     """NIfTI, NRRD or MHA, or else DICOM as a folder, a zip or one multi-frame file."""
-    if not is_volume_file(path):
-        from .dicom import read_dicom
+    with naming(path), refusing(), quietly():
+        if not is_volume_file(path):
+            from .dicom import read_dicom
 
-        return read_dicom(path)
-    check_file(path, limit=MAX_BYTES)
-    return Image(read_volume(path))
-
-
-def read_volume(path: Path) -> Volume:
-    import SimpleITK as sitk
-
-    _require_whole(path)
-    sitk.ProcessObject.SetGlobalWarningDisplay(False)
-    reader = sitk.ImageFileReader()
-    reader.SetFileName(str(path))
-    try:
-        reader.ReadImageInformation()
-        size = reader.GetSize()
-        check_extent(size[:3] if len(size) >= 3 else (*size, 1))
-        if np.prod(size[3:]) > 1 or reader.GetNumberOfComponents() > 1:
-            raise InputError(f"“{path.name}” holds several values a voxel. Give one grey volume.")
-        image = reader.Execute()
-    except RuntimeError as error:
-        reason = str(error).strip().splitlines()[-1].replace(str(path), path.name)
-        raise InputError(f"“{path.name}” is damaged or truncated ({reason}).") from None
-    image = image[(slice(None),) * 3 + (0,) * (image.GetDimension() - 3)]
-    values = sitk.GetArrayFromImage(image)
-    axes = np.reshape(image.GetDirection(), (3, 3)).T * np.array(image.GetSpacing())[:, None]
-    values = (
-        np.nan_to_num(values.astype(np.float32), copy=False) if values.dtype.kind == "f" else values
-    )
-    return from_lps(values, np.array(image.GetOrigin()), axes[::-1])
+            return read_dicom(path)
+        check_file(path, limit=MAX_BYTES)
+        if path.suffix.lower() == ".mha":
+            return Image(from_lps(*read_mha(path)))
+        return Image(from_itk(_read_with_itk(path)))
 
 
 def write_volume(volume: Volume, path: Path) -> None:
@@ -85,46 +58,37 @@ def write_volume(volume: Volume, path: Path) -> None:
         sitk.WriteImage(image, scratch)
 
 
+def from_itk(image: Any) -> Volume:
+    """Of a SimpleITK image, whose axes beyond the third have a length of one."""
+    import SimpleITK as sitk
+
+    if image.GetDimension() > 3:
+        image = image[(slice(None),) * 3 + (0,) * (image.GetDimension() - 3)]
+    axes = np.reshape(image.GetDirection(), (3, 3)).T * np.array(image.GetSpacing())[:, None]
+    return from_lps(sitk.GetArrayFromImage(image), np.array(image.GetOrigin()), axes[::-1])
+
+
 def from_lps(values: Array, origin: Array, steps: Array) -> Volume:
-    if not np.isfinite(steps).all() or abs(np.linalg.det(steps)) < 1e-6:
+    """Floats become finite and single."""
+    spacing = np.linalg.norm(steps, axis=1)
+    if not ((spacing > 1e-3) & (spacing < 100)).all() or abs(np.linalg.det(steps)) < 1e-6:
         raise InputError("The image's header gives it no usable voxel size.")
+    if not (np.abs(origin) < 1e6).all():
+        raise InputError("The image's header gives it no usable position.")
+    if values.dtype.kind == "f":
+        values = np.nan_to_num(values.astype(np.float32, copy=False), copy=False)
     return Volume(values, LPS_TO_RAS(origin), LPS_TO_RAS(steps))
 
 
-def check_extent(size: tuple[int, ...]) -> None:
-    if min(size) < LEAST_SLICES:
-        raise InputError(
-            f"The image has {min(size)} slices, like a scout or a single picture. Give the whole series."
-        )
-    if np.prod(size, dtype=float) > MAX_VOXELS:
-        raise InputError(f"The image has more than the limit of {MAX_VOXELS:,} voxels.")
+def _read_with_itk(path: Path) -> Any:
+    import SimpleITK as sitk
 
-
-def _require_whole(path: Path) -> None:
-    """ITK pads a truncated NIfTI file in silence, and follows headers that name other files."""
-    name = path.name.lower()
-    with (gzip.open if name.endswith(".gz") else open)(path, "rb") as file:
-        try:
-            header = file.read(20_000)
-        except (OSError, EOFError, zlib.error):
-            raise InputError(f"“{path.name}” is damaged or truncated.") from None
-    if ".nii" not in name[-7:]:
-        if re.search(rb"(?im)^(data ?file\s*:|ElementDataFile\s*=(?!\s*LOCAL))", header):
-            raise InputError(
-                f"“{path.name}” keeps its voxels in another file. Save it as one file."
-            )
-        return
-    for order in "<>":
-        if len(header) >= 348 and struct.unpack_from(f"{order}i", header) == (348,):
-            rank, *size = struct.unpack_from(f"{order}8h", header, 40)
-            (bits,), (start,) = (
-                struct.unpack_from(f"{order}h", header, 72),
-                struct.unpack_from(f"{order}f", header, 108),
-            )
-            expected, found = start + math.prod(size[:rank]) * bits // 8, path.stat().st_size
-            if name.endswith(".gz"):  # a gzip file ends with its unpacked size
-                with path.open("rb") as packed:
-                    packed.seek(-4, 2)
-                    found = int.from_bytes(packed.read(), "little")
-            if not 0 <= found - expected % 2**32 <= 4096:
-                raise InputError(f"“{path.name}” is truncated: it lacks part of its voxels.")
+    storage = find_voxels(path)
+    reader = sitk.ImageFileReader()
+    reader.SetImageIO("NrrdImageIO" if path.suffix.lower() == ".nrrd" else "NiftiImageIO")
+    reader.SetFileName(str(path))
+    reader.ReadImageInformation()
+    check_grid(reader.GetSize(), reader.GetNumberOfComponents())
+    width = sitk.Image(1, 1, reader.GetPixelID()).GetSizeOfPixelComponent()
+    require_voxels(path, storage, reader.GetSize(), width)
+    return reader.Execute()

@@ -11,7 +11,8 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError
 from .files import MEGABYTE, check_file, read_text
-from .quantities import parse_amounts
+from .guards import naming, refusing
+from .quantities import LARGEST, parse_amounts
 from .tables import SPREADSHEETS, read_table
 
 MAX_BYTES = 500 * MEGABYTE
@@ -19,7 +20,8 @@ TABULAR = (".csv", ".tsv", ".txt", *SPREADSHEETS)
 FORMATS = (*TABULAR, ".tps", ".nts", ".pts", ".fcsv", ".json")
 
 _POINT_COLUMNS = ("name", "landmark", "label", "point", "lm")
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_UNREADABLE = "The file is damaged, truncated, or not the landmark format that its name says."
 _LPS = np.array([-1.0, -1.0, 1.0])
 
 
@@ -50,23 +52,14 @@ def read_specimens(path: Path) -> list[Landmarks]:
             f"“{path.name}” is not a landmark file: its name must end in {', '.join(FORMATS)}."
         )
     readers = {".tps": _tps, ".nts": _nts, ".pts": _pts, ".fcsv": _fcsv, ".json": _markups}
-    try:
+    with naming(path), refusing(_UNREADABLE), np.errstate(all="ignore"):
         found = _table(path) if suffix in TABULAR else readers[suffix](read_text(path))
-        if not found or any(
-            one.points.ndim != 2 or one.points.shape[1] not in (2, 3) or np.isinf(one.points).any()
-            for one in found
-        ):
-            raise ValueError("it holds no points in 2 or 3 dimensions")
-    except (
-        ValueError,
-        IndexError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        csv.Error,
-    ) as error:
-        raise InputError(f"“{path.name}” is not a readable landmark file: {error}") from None
+        if not found or any(one.points.shape[1:] not in ((2,), (3,)) for one in found):
+            raise InputError("The file holds no points in 2 or 3 dimensions.")
+        if any((np.abs(one.points) >= LARGEST).any() for one in found):
+            raise InputError("A coordinate is too large to be real.")
+        if any(len(one.names) not in (0, len(one.points)) for one in found):
+            raise InputError("The file is damaged or truncated: only some points have names.")
     return found
 
 
@@ -100,11 +93,11 @@ def _table(path: Path) -> list[Landmarks]:
     table = read_table(path, axis_named)
     axes = {axis_named(header): header for header in table.columns if axis_named(header)}
     if not {"x", "y"} <= axes.keys():
-        raise ValueError("it needs the columns x and y, and z in 3D")
+        raise InputError("The table needs the columns x and y, and z in 3D.")
     parsed = [parse_amounts(table[axes[axis]], "number", None) for axis in "xyz" if axis in axes]
     for column in parsed:
         if column.bad_rows.size:
-            raise ValueError(f"row {table.index[column.bad_rows[0]]}: {column.problems[0]}")
+            raise InputError(f"Row {table.index[column.bad_rows[0]]}: {column.problems[0]}.")
     points = np.column_stack([column.values for column in parsed])
     name = next(
         (h for wanted in _POINT_COLUMNS for h in table.columns if h.lower() == wanted), None
@@ -137,7 +130,7 @@ def _tps(text: str) -> list[Landmarks]:
     """``SCALE`` is applied if every specimen has one. The points of curves are left out."""
     found: list[Landmarks] = []
     scales = []
-    for block in re.split(r"(?im)^(?=\s*LM3?\s*=)", text):
+    for block in re.split(r"(?im)^(?=[ \t]*LM3?[ \t]*=)", text):
         lines = [line.strip() for line in block.splitlines() if line.strip()]
         if not lines or not re.match(r"(?i)LM3?\s*=", lines[0]):
             continue
@@ -146,7 +139,7 @@ def _tps(text: str) -> list[Landmarks]:
         expected = sum(int(value) for key, value in pairs if key.upper() in ("LM", "LM3", "POINTS"))
         points = _numbers([line for line in lines if "=" not in line])
         if len(points) != expected:
-            raise ValueError(f"specimen {len(found) + 1} has {len(points)} points, not {expected}")
+            raise InputError(f"Specimen {len(found) + 1} has {len(points)} points, not {expected}.")
         points = points[: int(pairs[0][1])]
         points[(points == -1).all(axis=1)] = np.nan  # tpsDig's mark for a missing landmark
         label = tags.get("ID") or tags.get("IMAGE") or str(len(found) + 1)
@@ -185,12 +178,11 @@ def _nts(text: str) -> list[Landmarks]:
 
 def _pts(text: str) -> list[Landmarks]:
     """Landmark Editor's, with a name before each point, or the 2D kind between braces."""
-    rows = re.findall(
-        rf"(?m)^\s*([A-Za-z]\S*[ \t]+)?((?:{_NUMBER}[ \t]+){{1,2}}{_NUMBER})\s*$", text
-    )
-    stated = re.search(r"(?im)^\s*(?:n_points:\s*)?(\d+)\s*$", text)
+    lines = "\n".join(line.strip() for line in text.splitlines())
+    rows = re.findall(rf"(?m)^([A-Za-z]\S*[ \t]+)?((?:{_NUMBER}[ \t]+){{1,2}}{_NUMBER})$", lines)
+    stated = re.search(r"(?im)^(?:n_points:\s*)?(\d+)$", lines)
     if stated and int(stated[1]) != len(rows):
-        raise ValueError(f"it states {stated[1]} points and has {len(rows)}")
+        raise InputError(f"The file states {int(stated[1]):,} points and has {len(rows):,}.")
     points = _numbers([numbers for _, numbers in rows])
     return [
         Landmarks(
@@ -224,8 +216,5 @@ def _markups(text: str) -> list[Landmarks]:
         for m in marks
     ]
     points = np.array(placed, float) * (0.001 if markup.get("coordinateUnits") == "um" else 1)
-    return [
-        Landmarks(
-            points * _LPS if lps else points, tuple(str(m.get("label", "")) for m in marks), lps=lps
-        )
-    ]
+    names = tuple(str(m.get("label", "")).encode(errors="replace").decode() for m in marks)
+    return [Landmarks(points * _LPS if lps else points, names, lps=lps)]

@@ -1,6 +1,9 @@
 """Mesh files."""
 
 import io
+import json
+import logging
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +12,13 @@ import numpy as np
 from ..errors import InputError
 from ..geometry.mesh import Mesh, join
 from .files import MEGABYTE, atomic_write, check_file
+from .guards import DAMAGED, naming, refusing
 
 FORMATS = (".ply", ".obj", ".stl", ".glb")
 MAX_BYTES = 1500 * MEGABYTE
 MAX_TRIANGLES = 20_000_000
+
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_mesh(path: Path, *, merge: bool = False) -> Mesh:
@@ -20,39 +26,16 @@ def read_mesh(path: Path, *, merge: bool = False) -> Mesh:
 
     With ``merge``, the corners that an STL file repeats become one vertex.
     """
-    import trimesh
-
     check_file(path, limit=MAX_BYTES)
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"“{path.name}” is not a mesh: its name must end in {', '.join(FORMATS)}.")
-    try:
-        data = io.BytesIO(path.read_bytes())
-        scene = trimesh.load_scene(
-            data, path.suffix[1:].lower(), process=False, skip_materials=True, maintain_order=merge
-        )
-        placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
-        parts = [
-            Mesh(trimesh.transform_points(part.vertices, pose), np.asarray(part.faces))
-            for pose, name in placed
-            if isinstance(part := scene.geometry[name], trimesh.Trimesh) and len(part.faces)
-        ]
-    except Exception as error:  # the parsers raise every kind of error on a damaged file
-        raise InputError(f"“{path.name}” is damaged or truncated: {error}") from error
+    with naming(path), refusing(), np.errstate(all="ignore"):
+        parts = _parts(path.read_bytes(), path.suffix[1:].lower(), keep_order=merge)
     if not parts:
         raise InputError(
             f"“{path.name}” holds no triangles. It may be truncated, or a point cloud."
         )
     mesh = parts[0] if len(parts) == 1 else join(*parts)
-    if len(mesh.faces) > MAX_TRIANGLES:
-        raise InputError(
-            f"“{path.name}” has {len(mesh.faces):,} triangles. The limit is {MAX_TRIANGLES:,}."
-        )
-    if (
-        mesh.faces.shape[1:] != (3,)
-        or mesh.faces.min() < 0
-        or mesh.faces.max() >= len(mesh.vertices)
-    ):
-        raise InputError(f"“{path.name}” is damaged: its faces name vertices that it lacks.")
     finite: Any = (np.abs(mesh.vertices) < 1e9).all(axis=1)
     if not finite.all():
         mesh = mesh.part(mesh.faces_within(finite))[0]
@@ -62,6 +45,77 @@ def read_mesh(path: Path, *, merge: bool = False) -> Mesh:
         _, first, index = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
         mesh = Mesh(mesh.vertices[np.sort(first)], np.argsort(np.argsort(first))[index][mesh.faces])
     return mesh
+
+
+def _parts(data: bytes, kind: str, *, keep_order: bool) -> list[Mesh]:
+    """The file's surfaces, each in its place."""
+    import trimesh
+
+    if kind in _WHOLE:
+        data = _WHOLE[kind](data)
+    scene = trimesh.load_scene(
+        io.BytesIO(data), kind, process=False, skip_materials=True, maintain_order=keep_order
+    )
+    placed = [
+        (pose, part)
+        for pose, name in (scene.graph[node] for node in scene.graph.nodes_geometry)
+        if isinstance(part := scene.geometry[name], trimesh.Trimesh) and len(part.faces)
+    ]
+    _check_count(sum(len(part.faces) for _, part in placed))
+    for _, part in placed:
+        if part.faces.shape[1:] != (3,) or part.vertices.shape[1:] != (3,):
+            raise InputError(DAMAGED)
+        if part.faces.min() < 0 or part.faces.max() >= len(part.vertices):
+            raise InputError("The file is damaged: its faces name vertices that it lacks.")
+    return [
+        Mesh(trimesh.transform_points(part.vertices, pose), np.asarray(part.faces))
+        for pose, part in placed
+    ]
+
+
+def _check_count(triangles: int) -> None:
+    if triangles > MAX_TRIANGLES:
+        raise InputError(f"The mesh has more than the limit of {MAX_TRIANGLES:,} triangles.")
+
+
+def _whole_ply(data: bytes) -> bytes:
+    """As text, it has a line for each element, and the last is as long as its count says."""
+    end = data.index(b"end_header")
+    counts = {name: int(n) for name, n in re.findall(rb"\nelement +(\S+) +(\d+)", data[:end])}
+    _check_count(counts.get(b"face", 0))
+    if b"format ascii" not in data[:end]:
+        return data
+    data = data.rstrip()
+    last = data[data.rindex(b"\n") :].split()
+    ends_in_face = counts.get(b"face") and list(counts)[-1] == b"face"
+    if data.count(b"\n", end) != sum(counts.values()) or (ends_in_face and len(last) < 4):
+        raise InputError(DAMAGED)
+    return data
+
+
+def _whole_stl(data: bytes) -> bytes:
+    """It has the length that its count of triangles gives, or is text that is closed."""
+    count = int.from_bytes(data[80:84], "little")
+    if len(data) == 84 + 50 * count:
+        _check_count(count)
+    elif b"endsolid" not in data[-1000:].lower().rpartition(b"endfacet")[2]:
+        raise InputError(DAMAGED)
+    return data
+
+
+def _whole_glb(data: bytes) -> bytes:
+    """An array that has no data would be filled with as many zeros as it claims."""
+    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    if "KHR_draco_mesh_compression" in document.get("extensionsRequired", []):
+        raise InputError("The mesh is compressed with Draco. Export it without compression.")
+    arrays = document.get("accessors", [])
+    if sum(abs(array["count"]) for array in arrays if "bufferView" not in array) > len(data):
+        raise InputError(DAMAGED)
+    return data
+
+
+_WHOLE = {"ply": _whole_ply, "stl": _whole_stl, "glb": _whole_glb}
+"""Each refuses a file that holds less than it claims, and gives the bytes to parse."""
 
 
 def write_mesh(mesh: Mesh, path: Path, note: str = "", /, **vertex_values: Any) -> None:

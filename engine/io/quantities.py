@@ -18,6 +18,11 @@ BLANKS = frozenset(
     ["", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "missing", "-", "--", "–", "—", "."]
 )
 
+LONGEST = 100
+"""Characters in an amount or a date. It bounds the time that their patterns take."""
+LARGEST = 1e15
+"""No amount or coordinate reaches this, so arithmetic on them cannot overflow."""
+
 _TERM = re.compile(
     r"\s*(?:(?:(?P<whole>\d+)[ -])?(?P<above>\d+)/(?P<below>[1-9]\d*)"
     r"|(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?))\s*(?P<unit>[^\d\s+]*)\s*"
@@ -78,6 +83,8 @@ def parse_amount(
     text: str, dimension: Dimension, unit: str | None = None, *, grouping: bool = True
 ) -> float:
     """One amount in engine units. Several terms add up, as in ``2y 3mo``."""
+    if len(text.strip()) > LONGEST:
+        raise InputError(f"“{shorten(text)}” is not a number")
     rest = re.sub(r"(?<=\d)(?=[¼½¾⅛⅜⅝⅞])", " ", text)
     rest = unicodedata.normalize("NFKC", rest).lower().replace("⁄", "/").replace("−", "-").strip()
     sign = -1.0 if rest.startswith("-") else 1.0
@@ -110,7 +117,7 @@ def parse_gestation(text: str) -> float:
     cell = text.lower().strip()
     if cell in ("term", "full term", "full-term"):
         return 40 * WEEK
-    if match := _WEEKS_AND_DAYS.fullmatch(cell):
+    if len(cell) <= LONGEST and (match := _WEEKS_AND_DAYS.fullmatch(cell)):
         days = int(match[1]) * WEEK + int(match[2])
     else:
         try:
@@ -130,14 +137,14 @@ def shorten(text: str) -> str:
 
 
 def _plain_numbers(column: pd.Series) -> Array | None:
-    """The column as floats, if every cell is a bare finite number or empty."""
+    """The column as floats, if every cell is a bare number below `LARGEST` or empty."""
     try:
         cells = column if pd.api.types.is_numeric_dtype(column) else column.mask(column == "")
         numbers = pa.array(cells, from_pandas=True).cast(pa.float64())
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
         return None
     values = numbers.to_numpy(zero_copy_only=False)
-    return None if np.isinf(values).any() else values
+    return None if (np.abs(values) >= LARGEST).any() else values
 
 
 def _ungroup(text: str, unit: str | None, dimension: Dimension, grouping: bool) -> str:
@@ -163,6 +170,6 @@ def _size(term: re.Match[str]) -> float:
         size = float(term["number"])
     else:
         size = float(term["whole"] or 0) + float(term["above"]) / float(term["below"])
-    if not math.isfinite(size):
+    if size >= LARGEST:
         raise InputError(f"“{shorten(term[0])}” is not a number")
     return size

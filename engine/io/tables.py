@@ -1,16 +1,12 @@
 """Tables as users save them, read into text cells under the right header."""
 
 import csv
-import datetime as dt
 import io
 import re
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,11 +16,10 @@ import pyarrow.csv
 from ..errors import AmbiguousInputError, InputError
 from ..units import FACTORS, unit_named
 from .fhir import parse_fhir
-from .files import MEGABYTE, check_file, check_zip, read_text
+from .files import MEGABYTE, check_file, read_text
+from .guards import naming
+from .sheets import MAX_BYTES, check_size, sheet_cells, workbook
 
-MAX_BYTES = 1000 * MEGABYTE
-MAX_ROWS = 5_000_000
-MAX_COLUMNS = 2_000
 SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".txt", ".json", ".ndjson", *SPREADSHEETS)
 OVERFLOW = "beyond the header"
@@ -42,9 +37,10 @@ def read_table(path: Path, known: KnownHeader, *, sheet: str | None = None) -> p
     empty rows are dropped, and the index is each row's number in the file.
     """
     check_file(path, limit=MAX_BYTES)
-    if path.suffix.lower() in SPREADSHEETS:
-        return _from_rows(_read_sheet(path, known, sheet), known)
-    return parse_table(read_text(path), known)
+    with naming(path):
+        if path.suffix.lower() in SPREADSHEETS:
+            return _from_rows(_read_sheet(path, known, sheet), known)
+        return parse_table(read_text(path), known)
 
 
 def parse_table(text: str, known: KnownHeader) -> pd.DataFrame:
@@ -53,15 +49,15 @@ def parse_table(text: str, known: KnownHeader) -> pd.DataFrame:
         return parse_fhir(text)
     if "\0" in text[:10_000]:
         raise InputError("The file is not a table: it holds binary data.")
-    lines = (text.count("\n") or text.count("\r")) + (not text.endswith(("\n", "\r")))
-    _check_size(lines, 0)
+    lines = max(text.count("\n"), text.count("\r")) + (not text.endswith(("\n", "\r")))
+    check_size(lines, 0, len(text))
     start = text[:MEGABYTE].splitlines()[:_HEADER_WITHIN]
     starts = {mark: [_split(line, mark) for line in start] for mark in ",;\t|"}
     delimiter = max(starts, key=lambda mark: _find_header(starts[mark], known)[0])
     skipped = _find_header(starts[delimiter], known)[1]
     if start:
         header = starts[delimiter][skipped]
-        _check_size(0, len(header))
+        check_size(0, len(header), len(text))
         body = _read_rectangle(text, delimiter, skipped + 1, len(header))
         if body is not None and len(body) == lines - skipped - 1:
             return _tidy(header, body, first_row=skipped + 2)
@@ -69,8 +65,11 @@ def parse_table(text: str, known: KnownHeader) -> pd.DataFrame:
     rows: list[list[str]] = []
     try:
         rows.extend(reader)
-    except csv.Error as error:
-        raise InputError(f"Row {len(rows) + 1} has a misplaced quotation mark ({error}).") from None
+    except csv.Error:
+        raise InputError(
+            f"Row {len(rows) + 1} has a misplaced quotation mark, or a cell of too much text."
+        ) from None
+    check_size(len(rows), max(map(len, rows), default=0), len(text))
     return _from_rows(rows, known)
 
 
@@ -78,21 +77,9 @@ def sheet_names(path: Path) -> list[str]:
     """Empty for a file that is no spreadsheet."""
     if path.suffix.lower() not in SPREADSHEETS:
         return []
-    with _workbook(path) as book:
+    check_file(path, limit=MAX_BYTES)
+    with naming(path), workbook(path) as book:
         return book.sheet_names
-
-
-@contextmanager
-def _workbook(path: Path) -> Iterator[Any]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if zipfile.is_zipfile(path):
-            check_zip(path, limit=2 * MAX_BYTES)
-        with CalamineWorkbook.from_path(path) as book:
-            yield book
-    except CalamineError as error:
-        raise InputError(f"“{path.name}” is not a readable spreadsheet ({error}).") from None
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -129,15 +116,11 @@ def _read_rectangle(text: str, delimiter: str, skip: int, width: int) -> pd.Data
 
 def _read_sheet(path: Path, known: KnownHeader, name: str | None) -> list[list[str]]:
     """The named sheet, or the only one that has the likeliest header."""
-    with _workbook(path) as book:
+    with workbook(path) as book:
         if name is not None and name not in book.sheet_names:
             raise InputError(f"No sheet “{name}”. There are: {', '.join(book.sheet_names)}.")
-        sheets = {}
-        for title in [name] if name is not None else book.sheet_names:
-            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-            _check_size(sheet.total_height, sheet.total_width)
-            cells = sheet.to_python(skip_empty_area=False)
-            sheets[title] = [[_cell_text(cell) for cell in row] for row in cells]
+        titles = [name] if name is not None else book.sheet_names
+        sheets = {title: sheet_cells(book, title, path.stat().st_size) for title in titles}
     ranks = {title: _find_header(rows, known)[0][0] for title, rows in sheets.items() if rows}
     best = [title for title, rank in ranks.items() if rank == max(ranks.values())]
     if len(best) > 1:
@@ -148,18 +131,9 @@ def _read_sheet(path: Path, known: KnownHeader, name: str | None) -> list[list[s
     return sheets[best[0]] if best else []
 
 
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    if isinstance(cell, dt.datetime) and cell.time() == dt.time():
-        return cell.date().isoformat()
-    return str(cell)
-
-
 def _from_rows(rows: list[list[str]], known: KnownHeader) -> pd.DataFrame:
     if not any(map(any, rows)):
         raise InputError("The table is empty.")
-    _check_size(len(rows), max(map(len, rows)))
     skipped = _find_header(rows, known)[1]
     header = rows[skipped]
     width = max(map(len, rows[skipped:]))
@@ -203,10 +177,3 @@ def _holds_units(row: list[str]) -> bool:
         and not any(character.isdigit() for word in words for character in word)
         and 2 * len(units) >= len(words)
     )
-
-
-def _check_size(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS + _HEADER_WITHIN:
-        raise InputError(f"The table has {rows:,} rows. The limit is {MAX_ROWS:,}.")
-    if columns > MAX_COLUMNS:
-        raise InputError(f"The table has {columns:,} columns. The limit is {MAX_COLUMNS:,}.")
