@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+import struct
 import tempfile
 import zipfile
 from collections import defaultdict
@@ -31,6 +32,9 @@ MAX_FILES = 20_000
 
 _AGE_UNITS = {"D": 1, "W": WEEK, "M": MONTH}
 _IMAGE_CLASSES = (pydicom.uid.CTImageStorage, pydicom.uid.MRImageStorage)
+_JPEG_STARTS = b"\xc0\xc1\xc2\xc3\xf7"
+"""The markers of a frame's header in baseline, extended, progressive and lossless JPEG, and JPEG-LS."""
+_J2K_START = b"\xff\x4f\xff\x51"
 _DECODING_TAGS = (
     *(
         "SOPClassUID",
@@ -92,8 +96,9 @@ def decode(path: Path) -> sitk.Image:
         copy.file_meta = pydicom.FileMetaDataset()
         copy.file_meta.TransferSyntaxUID = syntax = whole.file_meta.TransferSyntaxUID
         if syntax.is_compressed:
-            pieces = pydicom.encaps.parse_fragments(copy.PixelData)[0]  # one is the offset table
-            is_whole = pieces > int(copy.get("NumberOfFrames") or 1)
+            count = int(copy.get("NumberOfFrames") or 1)
+            frames = list(pydicom.encaps.generate_frames(copy.PixelData, number_of_frames=count))
+            is_whole = len(frames) == count and all(_agrees(frame, copy) for frame in frames)
         else:
             is_whole = len(copy.PixelData) >= get_expected_length(copy)
         if not is_whole or copy.SamplesPerPixel not in (1, 3):
@@ -101,6 +106,22 @@ def decode(path: Path) -> sitk.Image:
         copy.preamble = bytes(128)
         copy.save_as(Path(folder, "copy"))
         return sitk.ReadImage(Path(folder, "copy"), imageIO="GDCMImageIO")
+
+
+def _agrees(frame: bytes, tags: Any) -> bool:
+    """Whether a compressed frame's own header says what the tags do. If not, the decoders crash."""
+    syntax, size = tags.file_meta.TransferSyntaxUID, (tags.Rows, tags.Columns)
+    if syntax == pydicom.uid.RLELossless:
+        segments = int.from_bytes(frame[:4], "little")
+        return 0 < 8 * segments == tags.SamplesPerPixel * tags.BitsAllocated
+    if syntax in pydicom.uid.JPEG2000TransferSyntaxes:
+        right, bottom, left, top = struct.unpack_from(">4I", frame, frame.index(_J2K_START) + 8)
+        return (bottom - top, right - left) == size
+    at = 2
+    while frame[at + 1] not in _JPEG_STARTS:
+        at += 1 if frame[at + 1] == 0xFF else 2 + int.from_bytes(frame[at + 2 : at + 4])
+    bits, rows, columns, samples = struct.unpack_from(">BHHB", frame, at + 4)
+    return 2 <= bits <= 16 and (rows, columns) == size and samples == tags.SamplesPerPixel
 
 
 def _damaged(path: Path) -> str:
