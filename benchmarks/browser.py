@@ -9,9 +9,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
-from calvaria.engine.kinds.samples import simulated_clinic
-
-from .harness import CALVARIA, report, seconds, serving
+from .harness import CALVARIA, report, seconds
+from .inputs import write_clinic
+from .server import serving
 
 CHROMIUM = os.environ.get("CALVARIA_BROWSER") or shutil.which("chromium")
 
@@ -47,21 +47,17 @@ def slider(browser: Browser, address: str) -> None:
 
 
 def cohort(browser: Browser, address: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        for rows in (1000, 100_000, 1_000_000):
-            path = Path(folder, "clinic.csv")
-            simulated_clinic(rows // 5, seed=rows).to_csv(path, index=False)
-            page = browser.new_page()
-            page.goto(f"{address}/cohort")
-            page.wait_for_timeout(2500)
+    with tempfile.TemporaryDirectory() as folder, browser.new_page() as page:
+        path = write_clinic(Path(folder, "clinic.csv"), 100_000)
+        page.goto(f"{address}/cohort")
+        page.wait_for_timeout(2500)
 
-            def show(page: Page = page, path: Path = path) -> None:
-                upload(page, page.locator(".dropzone"), path)
-                page.locator(".ag-cell").first.wait_for(timeout=120_000)
-                page.locator("#cohort-chart .annotation").first.wait_for()
+        def show() -> None:
+            upload(page, page.locator(".dropzone"), path)
+            page.locator(".ag-cell").first.wait_for()
+            page.locator("#cohort-chart .annotation").first.wait_for()
 
-            report(f"Cohort page, from upload to worklist, {rows:,} rows", seconds(show, 1))
-            page.close()
+        report("Cohort page, from upload to worklist, 100,000 rows", seconds(show, 1))
 
 
 def upload(page: Page, control: Locator, *paths: Path) -> None:
@@ -70,7 +66,12 @@ def upload(page: Page, control: Locator, *paths: Path) -> None:
     chooser.value.set_files(paths)
 
 
+def choose(page: Page, menu: str, option: str) -> None:
+    page.get_by_role("combobox", name=menu, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
 def run() -> None:
-    with serving(CALVARIA) as address, chromium() as browser:
-        slider(browser, address)
-        cohort(browser, address)
+    with serving(CALVARIA) as server, chromium() as browser:
+        slider(browser, server.address)
+        cohort(browser, server.address)

@@ -1,20 +1,11 @@
-"""Timing, a server of our own on loopback, and requests to its callbacks."""
+"""Timing, and the lines that report it."""
 
-import json
 import os
-import socket
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-
-import requests
-
-from calvaria.server.health import answers
 
 CALVARIA = Path(sys.executable).with_name("calvaria")
 DATA = Path(os.environ.get("CALVARIA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -56,59 +47,3 @@ def report(
         line + (f"  {theirs / ours:.3g} × as fast as {peer} ({theirs:.3f} s)" if peer else ""),
         flush=True,
     )
-
-
-@contextmanager
-def serving(*command: object, cwd: Path | None = None, **environment: str) -> Iterator[str]:
-    """Start a server on a free loopback port, and give its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        env = os.environ | {"CALVARIA_HOME": folder} | environment
-        server = subprocess.Popen([*map(str, command), "--port", str(port)], env=env, cwd=cwd)
-        try:
-            deadline = time.monotonic() + 90
-            while not answers(port):
-                if server.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError("the server did not start")
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
-            server.wait(30)
-
-
-class Client:
-    """One browser session, which calls callbacks as Dash's renderer does."""
-
-    def __init__(self, address: str) -> None:
-        self.address, self.http = address, requests.Session()
-        self.http.get(address).raise_for_status()
-        self._callbacks = self.http.get(f"{address}/_dash-dependencies").json()
-
-    def call(self, output: str, values: dict[str, Any]) -> dict[str, Any]:
-        """The server callback whose outputs contain ``output``. ``values`` are by component id."""
-        spec = next(
-            c for c in self._callbacks if output in c["output"] and not c["clientside_function"]
-        )
-
-        def entry(name: str, prop: str, **value: Any) -> Any:
-            if '["ALL"]' in name:
-                return []
-            return {"id": json.loads(name) if name[0] == "{" else name, "property": prop, **value}
-
-        outputs = [entry(*one.rsplit(".", 1)) for one in spec["output"].strip(".").split("...")]
-        body = {
-            "output": spec["output"],
-            "outputs": outputs if spec["output"][0] == "." else outputs[0],
-        }
-        for role in ("inputs", "state"):
-            body[role] = [
-                entry(d["id"], d["property"], value=values.get(d["id"])) for d in spec[role]
-            ]
-        response = self.http.post(
-            f"{self.address}/_dash-update-component", json=body | {"changedPropIds": []}
-        )
-        response.raise_for_status()
-        return response.json()["response"]

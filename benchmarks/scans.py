@@ -9,6 +9,7 @@ import numpy as np
 
 from calvaria.engine import measure
 from calvaria.engine.cranium.phantom import simulated_ct
+from calvaria.engine.geometry.mesh import join
 from calvaria.engine.io.images import write_volume
 from calvaria.engine.io.meshes import write_mesh
 from calvaria.engine.kinds.samples import simulated_photo
@@ -23,13 +24,12 @@ def photos(folder: Path) -> None:
             "measure, Python, child_photo.ply, CPU",
             seconds(lambda: measure(real), 4, time.process_time),
         )
-    for times in (0, 3, 4):
-        mesh, path = subdivide(simulated_photo(300, 6, seed=times), times), folder / "photo.ply"
-        write_mesh(mesh, path)
-        what = f"photo of {len(mesh.faces):,} triangles"
-        report(f"measure, Python, {what}", seconds(lambda path=path: measure(path), 2))
-        elapsed, peak = process(CALVARIA, "measure", path, "--age", "300d", "--sex", "M")
-        report(f"measure, command, {what}", elapsed, megabytes=peak)
+    mesh, path = subdivide(simulated_photo(300, 6, seed=3), 3), folder / "photo.ply"
+    write_mesh(join(mesh, mesh.part(np.arange(len(mesh.faces)) < 10**6 - len(mesh.faces))[0]), path)
+    what = "photo of a million triangles"
+    report(f"measure, Python, {what}", seconds(lambda: measure(path), 2))
+    elapsed, peak = process(CALVARIA, "measure", path, "--age", "300d", "--sex", "M")
+    report(f"measure, command, {what}", elapsed, megabytes=peak)
 
 
 def ct(folder: Path) -> None:

@@ -8,10 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from calvaria.components.viewer import part
 from calvaria.engine import score
 from calvaria.engine.kinds.samples import CASES, simulated_clinic
 
-from .harness import CALVARIA, Client, process, report, seconds, serving
+from .harness import CALVARIA, process, report, seconds
+from .server import Session, key, serving
 
 
 def simulated_visits(rows: int) -> pd.DataFrame:
@@ -83,12 +85,15 @@ def page() -> None:
             "answer.children",
             [{"settled-case": r} for r in records],
         ),
-        "Child, the head": ("head-basis", [{"settled-case": r, "ghost": True} for r in records]),
-        "Norms, curves": ("norm-chart", [norms] * 60),
-        "Norms, the head": ('"viewer":"norms"', [norms] * 60),
+        "Child, the head": (
+            "head-basis.children",
+            [{"head-case": r, "ghost": True} for r in records],
+        ),
+        "Norms, curves": ("norm-chart.figure", [norms] * 60),
+        "Norms, the head": (f"{key(part('norms', 'scene'))}.data", [norms] * 60),
     }
-    with serving(CALVARIA) as address:
-        client = Client(address)
+    with serving(CALVARIA) as server:
+        client = Session(server.address)
         for name, (output, inputs) in calls.items():
             times = [seconds(lambda o=output, v=values: client.call(o, v), 1) for values in inputs]
             report(f"callback, {name}, 95th percentile", float(np.percentile(times, 95)))

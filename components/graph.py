@@ -84,23 +84,22 @@ def dots(
 
 def band(x: Array, low: Array, high: Array, colour: str) -> Figure:
     """A filled range, broken wherever it is NaN."""
-    xs, ys = [], []
+    xs, ys, gap = [], [], np.full(1, np.nan)
     for rows in np.split(np.arange(len(x)), np.flatnonzero(np.isnan(low + high))):
         rows = rows[np.isfinite((low + high)[rows])]
-        xs += [*x[rows], *x[rows[::-1]], np.nan]
-        ys += [*low[rows], *high[rows[::-1]], np.nan]
-    return line(np.array(xs), np.array(ys), colour, width=0) | {
-        "fill": "toself",
-        "fillcolor": colour,
-    }
+        xs += [x[rows], x[rows[::-1]], gap]
+        ys += [low[rows], high[rows[::-1]], gap]
+    outline = line(np.concatenate(xs), np.concatenate(ys), colour, width=0)
+    return outline | {"fill": "toself", "fillcolor": colour}
 
 
 def translucent(colour: str, opacity: float) -> str:
     return "rgba({}, {}, {}, {})".format(*bytes.fromhex(colour[1:]), opacity)
 
 
-def numbers(values: Array) -> list[float | None]:
-    return [None if value != value else value for value in np.round(values, 3).tolist()]
+def numbers(values: Array) -> Array:
+    """Rounded, to keep the JSON short. NaN becomes a gap."""
+    return np.ascontiguousarray(values, float).round(3)
 
 
 def plain(text: str) -> str:

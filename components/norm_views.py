@@ -68,7 +68,7 @@ def centile_view(reference: CentileReference, option: str, sex: int) -> View:
             [format_moment(age) for age in _ROUND_AGES],
         )
     spec = measure_named(measure)
-    values = np.array([lookup.value(z) for z in LINES]).T / spec.scale
+    values = lookup.lines(LINES).T / spec.scale
     body = [
         [name, *(f"{value:.{spec.decimals}f}" for value in row)]
         for name, row, index in zip(names, values, lookup.index, strict=True)

@@ -62,7 +62,7 @@ def layout(**_query: str) -> blocks.Component:
         blocks.button("Download", {"build-action": "download"}),
         blocks.button("Download as an LMS table", {"build-action": "lms"}),
         blocks.button("Test it on the cohort above", "build-test"),
-        dcc.Link(id="build-link", href="/"),
+        html.Span(id="build-link"),
         dmc.Checkbox(
             id="build-consent",
             label="I may share the individual shapes in this file",
@@ -130,6 +130,10 @@ def show_columns(source: Source) -> tuple[Any, bool]:
     return form, not form
 
 
+def _link(page: str, name: str) -> blocks.Component:
+    return dcc.Link(f"Open it on {page.capitalize()}", href=f"/{page}?reference={name}")
+
+
 def _cohort(source: Source | None, value: str | None) -> tuple[str, dict[str, Any]]:
     """The upload, and how its table is to be read."""
     if not source:
@@ -194,7 +198,6 @@ def start_test(
     Output("build-sources", "children"),
     Output("build-validation", "children"),
     Output("build-link", "children"),
-    Output("build-link", "href"),
     Output({"build-action": "save"}, "display"),
     Output({"build-action": "lms"}, "display"),
     Output("build-consent", "display"),
@@ -206,7 +209,7 @@ def start_test(
 )
 def show(name: str | None, test: Ticket) -> tuple[Any, ...]:
     if not name:
-        return True, *[no_update] * 11
+        return True, *[no_update] * 10
     found = chosen(name)
     entry, built = found.entry, found.built
     own = entry.reference.validation
@@ -228,8 +231,7 @@ def show(name: str | None, test: Ticket) -> tuple[Any, ...]:
         [html.Div(answer), *map(blocks.notice, built.warnings)],
         blocks.source_details(entry.reference.sources),
         [card for lead, one in sections for card in validation_cards(one, lead)],
-        f"Open it on {found.page.capitalize()}" if usable else "",
-        f"/{found.page}?reference={name}",
+        _link(found.page, name) if usable else None,
         *map(blocks.display, buttons),
         not built.reviews,
         ceil(len(built.reviews) / _PER_PAGE),
@@ -279,8 +281,7 @@ def keep(_clicks: Any, name: str | None, consent: bool) -> blocks.Component:
             "share them."
         )
     if action == "save":
-        saved, page = references.library().add(entry), chosen(name).page
-        link = dcc.Link(f"Open it on {page.capitalize()}.", href=f"/{page}?reference={saved}")
+        link = _link(chosen(name).page, references.library().add(entry))
         return blocks.aside([f"Saved. “{entry.reference.title}” is now in the menus. ", link])
     if action == "lms":
         download("lms.csv", partial(write_table, lms_table(entry.as_type(CentileReference, ""))))

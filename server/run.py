@@ -73,6 +73,7 @@ def _gunicorn(server: flask.Flask, listener: socket.socket, workers: int) -> Non
         "worker_class": "gthread",
         "threads": _THREADS,
         "graceful_timeout": 3,
+        "keepalive": 75,  # longer than a proxy's, which would else send on a closing connection
         "post_fork": lambda _arbiter, _worker: background.begin(),
         "loglevel": "warning",
         "control_socket_disable": True,

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.browser import CHROMIUM, chromium
-from benchmarks.harness import DATA, serving
+from benchmarks.harness import DATA
+from benchmarks.server import serving
 from calvaria.cli import main
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -44,8 +45,8 @@ def command(monkeypatch, capfd):
 
 @pytest.fixture(scope="session")
 def server():
-    with serving(sys.executable, ROOT / "app.py") as address:
-        yield address
+    with serving(sys.executable, ROOT / "app.py") as started:
+        yield started.address
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import Page, expect
 
+from benchmarks.browser import choose
 from calvaria.engine.kinds import kind_named
 
 from .test_cohort_page import saved
@@ -39,3 +40,9 @@ def test_images_are_annotated_corrected_and_exported(
     assert ((after[["x", "y"]] - before[["x", "y"]]).iloc[-1] > 1).all()
     page.get_by_role("button", name="Undo moves").click()
     expect(summary).to_contain_text("0 moved")
+    choose(page, "Move a point", "B")
+    page.get_by_label("Type x; y").fill("100,5; 80")
+    page.get_by_label("Type x; y").press("Enter")
+    expect(summary).to_contain_text("1 moved")
+    typed = pd.read_csv(saved(page, "Download CSV", tmp_path / "typed.csv"))
+    assert typed.loc[1, ["x", "y"]].tolist() == [100.5, 80]

@@ -1,11 +1,12 @@
+import pandas as pd
 from playwright.sync_api import expect
 
-from benchmarks.browser import upload
+from benchmarks.browser import choose, upload
 from calvaria.engine import reference
+from calvaria.engine.kinds.samples import simulated_clinic
 
 from .test_cohort_page import saved
 from .test_fit_growth import landmark_table
-from .test_scan_page import choose
 
 
 def test_centiles_are_built_saved_and_offered(visit, tmp_path):
@@ -37,3 +38,34 @@ def test_a_subject_is_excluded_after_review(visit, tmp_path):
         "35 observations"
         in reference(saved(page, "Download", tmp_path / "ref")).provenance.sample_size
     )
+    page.get_by_role("link", name="Open it on Shapes").click()
+    page.get_by_label("Age", exact=True).first.fill("10d")
+    page.get_by_label("Forecast to the age").fill("150d")
+    first = pd.read_csv(tmp_path / "cohort.csv").query("animal == 'animal1' and age_days == 10")
+    first[["x", "y"]].to_csv(tmp_path / "subject.csv", index=False)
+    upload(page, page.locator(".dropzone"), tmp_path / "subject.csv")
+    expect(page.locator("#subject-answer")).to_contain_text("The shape at 4 months")
+
+
+def test_a_question_is_answered_on_the_page_and_the_reference_is_tested(visit, tmp_path):
+    for seed in (1, 2):
+        table = simulated_clinic(300, seed)[["id", "sex", "age_days", "head_cm"]]
+        table.assign(sex=(table.sex == "M") * 1).to_csv(tmp_path / f"{seed}.csv", index=False)
+    page = visit("/build")
+
+    def drop_in(file):
+        upload(page, page.locator(".dropzone"), file)
+        expect(page.get_by_role("combobox", name="Sex as a number")).to_have_value("")
+
+    page.get_by_label("Title").fill("Coded")
+    upload(page, page.locator(".dropzone"), tmp_path / "1.csv")
+    page.get_by_text("How the columns were read").click()
+    page.get_by_role("button", name="Build", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("Which code is male? Answer under")
+    choose(page, "Sex as a number", "1 is male")
+    page.get_by_role("button", name="Build", exact=True).click()
+    expect(page.locator("#build-sources")).to_contain_text("Coded")
+    drop_in(tmp_path / "2.csv")
+    choose(page, "Sex as a number", "1 is male")
+    page.get_by_role("button", name="Test it on the cohort above").click()
+    expect(page.locator("#build-answer")).to_contain_text("On the cohort above: 9")

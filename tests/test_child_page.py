@@ -64,3 +64,17 @@ def test_the_page_fits_a_phone(visit):
     page.get_by_role("button", name="Term girl").click()
     expect(page.locator("#visit-table")).to_contain_text("43.1 cm")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_records_own_dates_settle_their_order_and_a_replaced_record_comes_back(visit):
+    page = visit()
+    page.get_by_label("Date of birth").fill("19/10/2025")
+    enter(page, "2/11/2025", "35")
+    expect(page.locator("#answer")).to_contain_text("at 2 weeks")
+    page.get_by_role("button", name="Add a visit").click()
+    expect(page.get_by_label("Date or age").nth(1)).to_be_focused()
+    for sample in ("Term girl", "Fast growth"):
+        page.get_by_role("button", name=sample).click()
+    expect(page.locator("#answer")).to_contain_text("45.9 cm")
+    page.get_by_role("button", name="Back to the previous child").click()
+    expect(page.get_by_label("Date or age").first).to_have_value("2/11/2025")

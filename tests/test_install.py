@@ -6,7 +6,7 @@ from urllib.request import urlopen
 
 import pytest
 
-from benchmarks.harness import serving
+from benchmarks.server import serving
 
 from .conftest import ROOT
 
@@ -24,6 +24,6 @@ def test_the_wheel_serves_the_pages_outside_the_checkout(tmp_path):
         f"[p for p in sys.path if p != {str(ROOT)!r}]; import calvaria.cli as cli; "
         f"assert cli.__file__.startswith({str(tmp_path)!r}); cli.main()"
     )
-    with serving(sys.executable, "-c", start, cwd=tmp_path) as address:
-        assert b"viewer.js" in urlopen(f"{address}/norms").read()
-        assert b"Norms" in urlopen(f"{address}/_dash-layout").read()
+    with serving(sys.executable, "-c", start, cwd=tmp_path) as server:
+        assert b"viewer.js" in urlopen(f"{server.address}/norms").read()
+        assert b"Norms" in urlopen(f"{server.address}/_dash-layout").read()

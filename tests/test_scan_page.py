@@ -1,16 +1,11 @@
 from playwright.sync_api import expect
 
-from benchmarks.browser import upload
+from benchmarks.browser import choose, upload
 from calvaria.engine.io.meshes import write_mesh
 from calvaria.engine.kinds.case_files import read_case
 from calvaria.engine.kinds.samples import simulated_photo
 
 from .test_cohort_page import saved
-
-
-def choose(page, menu, option):
-    page.get_by_role("combobox", name=menu, exact=True).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_two_photos_join_a_childs_record(visit, tmp_path):
@@ -19,10 +14,12 @@ def test_two_photos_join_a_childs_record(visit, tmp_path):
     expect(page.locator("#scan-answer")).to_contain_text("Since the scan at 5 months")
     choose(page, "Show", "Change beyond typical growth")
     expect(page.locator(".viewer-caption")).to_contain_text("more than is typical")
+    page.get_by_label("After surgery or a helmet").check(force=True)
     page.get_by_role("button", name="Start a new child").click()
     expect(page.locator("#head-basis")).to_contain_text("The latest scan")
     expect(page.locator("#answer")).to_contain_text("at 9 months")
-    assert len(read_case(saved(page, "Save", tmp_path / "case")).scans) == 2
+    case = read_case(saved(page, "Save", tmp_path / "case"))
+    assert len(case.scans) == 2 and case.treated
     assert saved(page, "PDF report", tmp_path / "r.pdf").stat().st_size > 10_000
 
 

@@ -124,19 +124,19 @@ def reference_chart(
         x_title = f"Age{' since birth' if days_early(gestation) else ''} ({unit})"
     lookup = reference.at(measure, sex, ages, gestation, lengths)
     inside = lookup.index != NO_CURVE
-    lines = np.array([lookup.value(z) for z in LINES])[:, inside] / spec.scale
+    lines = lookup.lines(LINES)[:, inside] / spec.scale
     x, ages = x[inside] / per_unit, ages[inside]
-    sources = [reference.curves[index].source for index in lookup.index[inside]]
-    corrected = scoring_age(ages, gestation) != ages
+    index, corrected = lookup.index[inside], scoring_age(ages, gestation) != ages
+    sources = [reference.curves[position].source for position in index.tolist()]
+    changes = 1 + np.flatnonzero(np.diff(index) | np.diff(corrected))
     breaks = [
-        i
-        for i in range(1, len(x))
-        if (sources[i], corrected[i]) != (sources[i - 1], corrected[i - 1])
+        i for i in changes if sources[i] != sources[i - 1] or corrected[i] != corrected[i - 1]
     ]
-    ranked = all(source.gives_centiles for source in sources)
+    distinct = [sources[i] for i in [0, *breaks][: len(x)]]
+    ranked = all(source.gives_centiles for source in distinct)
     return Chart(
         spec.label,
-        ", then ".join(dict.fromkeys(source.label for source in sources)),
+        ", then ".join(dict.fromkeys(source.label for source in distinct)),
         x_title,
         spec.title if curves[0].axis != "length" else measure_named("weight").title,
         np.insert(x, breaks, x[breaks]),

@@ -46,19 +46,19 @@ class Curve:
             if (np.diff(table[0]) <= 0).any() or (table[2:] <= 0).any():
                 raise ValueError("an LMS table needs rising x and positive M, S and tau")
 
-    def covers(self, sex: int, age: Array, x: Array) -> Array:
+    def covered(self, sex: int, rows: Array, x: Array) -> Array:
+        """Those of the ``rows``, which are within ``ages``, that this sex's table has a place for."""
         grid = self.tables[sex][0]
-        inside = (age >= self.ages[0]) & (age < self.ages[1]) & (grid.size > 0)
         if self.axis == "length" and grid.size:
-            inside &= (x >= grid[0] - 1e-6) & (x <= grid[-1] + 1e-6)
-        return inside
+            return rows[(x[rows] >= grid[0] - 1e-6) & (x[rows] <= grid[-1] + 1e-6)]
+        return rows if grid.size else rows[:0]
 
     def lms(self, sex: int, x: Array) -> Array:
         """L, M, S and any tau at each x, as ``(3 or 4, n)``."""
         grid, *columns = self.tables[sex]
         if self.daily:
-            days = np.clip(np.floor(x + 0.5 - grid[0]), 0, len(grid) - 1).astype(np.intp)
-            return self.tables[sex][1:].take(days, axis=1)
+            days = (x + 0.5 - grid[0]).astype(np.intp)
+            return self.tables[sex][1:].take(days, axis=1, mode="clip")
         return np.array([np.interp(x, grid, column) for column in columns])
 
     def z(self, sex: int, x: Array, value: Array) -> Array:
@@ -67,8 +67,7 @@ class Curve:
         if len(lms) == 4:
             tail = np.maximum(special.stdtr(lms[3], -np.abs(z)), np.finfo(float).tiny)
             z = np.copysign(special.ndtri(tail), z)
-        if self.tails == "who_restricted":
-            far = np.abs(z) > 3
+        if self.tails == "who_restricted" and (far := np.abs(z) > 3).any():
             edge, step = _outer_band(lms[:, far], np.sign(z[far]))
             z[far] = 3 * np.sign(z[far]) + (value[far] - edge) / step
         elif self.tails == "cdc_extended":
@@ -81,8 +80,7 @@ class Curve:
         """The inverse of `z`."""
         lms = self.lms(sex, x)
         value = lms_value(lms, z)
-        if self.tails == "who_restricted":
-            far = np.abs(z) > 3
+        if self.tails == "who_restricted" and (far := np.abs(z) > 3).any():
             edge, step = _outer_band(lms[:, far], np.sign(z[far]))
             value[far] = edge + (z[far] - 3 * np.sign(z[far])) * step
         elif self.tails == "cdc_extended":

@@ -62,6 +62,8 @@ def withhold_impossible(measure: str, values: Array, age: Array, notes: Notes) -
     ratio = size_ratio(measure, values, age)
     never = (values < limits.low * limits.sizes[0]) | (values > limits.high * limits.sizes[-1])
     rows = np.flatnonzero((ratio < limits.low) | (ratio > limits.high) | never)
+    if not rows.size:
+        return values.copy()
     spec = MEASURES[measure]
     texts = np.array(
         [

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array
 from ..provenance import Provenance
 from ..validation import Validation
-from .ages import TERM, days_early, scoring_age
-from .curves import FEMALE, MALE, Curve
+from .ages import PRETERM_BELOW, TERM, scoring_age
+from .curves import FEMALE, MALE, UNKNOWN, Curve
 
 NO_CURVE = -1
 
@@ -26,15 +27,15 @@ class CentileReference:
     validation: Validation | None = None
     pooled: bool = False
 
-    @property
+    @cached_property
     def measures(self) -> list[str]:
         return list(dict.fromkeys(curve.measure for curve in self.curves))
 
-    @property
+    @cached_property
     def sources(self) -> list[Provenance]:
         return list(dict.fromkeys(curve.source for curve in self.curves))
 
-    @property
+    @cached_property
     def preterm_until(self) -> float:
         """The corrected age until which preterm infants are scored on their own standard alone."""
         return max((c.ages[1] for c in self.curves if c.births == "preterm"), default=-np.inf)
@@ -54,22 +55,23 @@ class CentileReference:
         sex, age, gestation, length = np.broadcast_arrays(
             *np.atleast_1d(sex, age, gestation, length)
         )
-        preterm = days_early(gestation) > 0
-        from_term = age + np.nan_to_num(gestation - TERM)
-        age = scoring_age(age, gestation)
-        on_own = preterm & (age < self.preterm_until)
+        since_birth, age = age, scoring_age(age, gestation)
+        on_own = (gestation < PRETERM_BELOW) & (age < self.preterm_until)
         index = np.full(age.shape, NO_CURVE, np.int16)
+        waiting = {"preterm": on_own & (sex != UNKNOWN), "all": ~on_own & (sex != UNKNOWN)}
         groups = []
         for position, curve in enumerate(self.curves):
-            if curve.measure != measure:
+            if curve.measure != measure or not waiting[curve.births].any():
                 continue
-            when = from_term if curve.axis == "postmenstrual" else age
+            when = age
+            if curve.axis == "postmenstrual":
+                when = since_birth + np.nan_to_num(gestation - TERM)
             x = length if curve.axis == "length" else when
-            eligible = (index == NO_CURVE) & (on_own == (curve.births == "preterm"))
+            inside = waiting[curve.births] & (when >= curve.ages[0]) & (when < curve.ages[1])
             for one_sex in (MALE, FEMALE):
-                rows = np.flatnonzero(eligible & (sex == one_sex) & curve.covers(one_sex, when, x))
+                rows = curve.covered(one_sex, (inside & (sex == one_sex)).nonzero()[0], x)
                 if rows.size:
-                    index[rows] = position
+                    index[rows], waiting[curve.births][rows] = position, False
                     groups.append((curve, one_sex, rows, x[rows]))
         return Lookup(index, on_own, groups)
 
@@ -90,8 +92,16 @@ class Lookup:
         """NaN where no curve applies."""
         return self._apply(Curve.value, z)
 
+    def lines(self, zs: Array) -> Array:
+        """The `value` of every visit at each of several z, as ``(len(zs), visits)``."""
+        result = np.full((len(zs), len(self.index)), np.nan)
+        for curve, sex, rows, x in self._groups:
+            values = curve.value(sex, np.tile(x, len(zs)), zs.repeat(len(x)))
+            result[:, rows] = values.reshape(len(zs), -1)
+        return result
+
     def _apply(self, method: Callable[..., Array], given: Array | float) -> Array:
-        given = np.broadcast_to(np.asarray(given, float), self.index.shape)
+        given = np.full(self.index.shape, given, float)
         result = np.full(self.index.shape, np.nan)
         for curve, sex, rows, x in self._groups:
             result[rows] = method(curve, sex, x, given[rows])

@@ -75,8 +75,8 @@ def read_visits(
     ``needs_sex``, a table may lack that column, and is then read on the first sex's curves.
     """
     choices = choices or Choices()
-    table = table.rename(columns=str)
-    columns, notes = match_columns(table.columns, choices, extra=extra), Notes()
+    table = table if table.columns.dtype == "str" else table.rename(columns=str)
+    columns, notes = match_columns(table.columns.tolist(), choices, extra=extra), Notes()
     long = {"variable", "value"} <= columns.keys()
     if long:
         table, columns = spread_out(table, columns, choices, list(extra), notes)
@@ -258,8 +258,10 @@ class _Reader:
         return gestation, unreadable
 
     def overflowing(self) -> Array:
-        extra = self.table[[name for name in self.table.columns if name.startswith(OVERFLOW)]]
-        rows = (extra != "").any(axis=1).to_numpy(bool)
+        rows = np.zeros(len(self.table), bool)
+        for name in self.table.columns.tolist():
+            if name.startswith(OVERFLOW):
+                rows |= (self.table[name] != "").to_numpy(bool)
         self.notes.add("row", "error", rows, "it has more cells than the header, so no score")
         return rows
 

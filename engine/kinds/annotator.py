@@ -80,11 +80,11 @@ def validate(annotator: Annotator, study: Study) -> Validation:
     )
 
 
-def sample(folder: Path) -> Study:
-    """Fifteen noisy pictures of a six-cornered plate, and one more with no landmarks."""
+def sample(folder: Path, count: int = 15) -> Study:
+    """Noisy pictures of a six-cornered plate, and one more with no landmarks."""
     from PIL import Image, ImageDraw
 
-    random, names = np.random.default_rng(0), [*map(str, range(1, 16)), "subject"]
+    random, names = np.random.default_rng(0), [*map(str, range(1, count + 1)), "subject"]
     plate = np.array([[-70, -60], [10, -85], [80, -30], [35, 10], [55, 75], [-60, 55]])
     for name in names:
         corners = (plate + random.normal(0, 5, plate.shape)) * random.uniform(

@@ -153,9 +153,9 @@ class Kind:
 
     ``methods`` describes each, the default first. ``validate`` tests a reference on another
     cohort. The fit's own validation is the reference's ``validation``. ``sample`` writes a
-    simulated cohort into a folder and returns the study of it. ``cohort`` says what a cohort
-    consists of, and ``options`` names the fields of `Study` that only this kind reads. ``asks``
-    names the fields of `Subject` that its `project` uses.
+    simulated cohort, of ``count`` subjects if given, into a folder and returns the study of it.
+    ``cohort`` says what a cohort consists of. ``options`` names the fields of `Study` that only
+    this kind reads, and ``asks`` those of `Subject` that its `project` uses.
     """
 
     name: str
@@ -164,7 +164,7 @@ class Kind:
     fit: Callable[[Study], Fitted]
     project: Callable[[Any, Subject], Outcome]
     validate: Callable[[Any, Study], Validation]
-    sample: Callable[[Path], Study]
+    sample: Callable[..., Study]
     cohort: str
     options: tuple[str, ...] = ()
     asks: tuple[str, ...] = ()

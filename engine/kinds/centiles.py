@@ -66,11 +66,11 @@ def validate(reference: CentileReference, study: Study) -> Validation:
     return centile_fit.validate(reference, read_visit_table(study.cohort, study.choices), study)
 
 
-def sample(folder: Path) -> Study:
+def sample(folder: Path, count: int = 1200) -> Study:
     from .samples import simulated_clinic
 
     path = folder / "clinic.csv"
-    simulated_clinic(1200).to_csv(path, index=False)
+    simulated_clinic(count).to_csv(path, index=False)
     return Study(path, "Simulated clinic", value="head", simulated=True)
 
 

@@ -144,11 +144,11 @@ def _try_points(
         )
 
 
-def sample(folder: Path) -> Study:
-    """Photos of 24 children drawn from the built-in head, a third of them seen twice."""
+def sample(folder: Path, count: int = 24) -> Study:
+    """Photos of children drawn from the built-in head, a third of them seen twice."""
     head, random = built_in_head(), np.random.default_rng(0)
     rows: list[dict[str, Any]] = []
-    for child in range(24):
+    for child in range(count):
         ages = np.sort(random.uniform(0.1, 2, 1 + (child % 3 == 0)) * YEAR).round()
         kept, latent = (
             head.model.correlation(ages[:1], ages)[0],

@@ -82,10 +82,10 @@ def exhibit(reference: JointReference) -> Exhibit:
     return Exhibit(mean.vertices, np.array(steps), model.shares, mean.faces)
 
 
-def sample(folder: Path) -> Study:
-    """Twelve proximal humeri, and ``subject.ply``: a worn right one that is not among them."""
+def sample(folder: Path, count: int = 12) -> Study:
+    """Proximal humeri, and ``subject.ply``: a worn right one that is not among them."""
     folder.mkdir(parents=True, exist_ok=True)
-    rows = [{"id": f"s{n}", "file": f"humerus-{n}.ply", "side": "RL"[n % 2]} for n in range(12)]
+    rows = [{"id": f"s{n}", "file": f"humerus-{n}.ply", "side": "RL"[n % 2]} for n in range(count)]
     for seed, row in enumerate(rows):
         write_mesh(humerus(seed, left=row["side"] == "L"), folder / row["file"])
     write_mesh(humerus(len(rows), wear=3.0), folder / "subject.ply")

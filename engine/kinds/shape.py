@@ -237,13 +237,13 @@ def exhibit(reference: ShapeReference) -> Exhibit:
     return Exhibit(reference.mean, modes, reference.model.shares, reference.faces)
 
 
-def sample(folder: Path) -> Study:
-    """Forty patella-like pebbles, and one more as ``subject.ply``."""
+def sample(folder: Path, count: int = 40) -> Study:
+    """Patella-like pebbles, and one more as ``subject.ply``."""
     sphere, random = icosphere(3), np.random.default_rng(0)
     basis, degrees = harmonics(sphere.vertices, 3)
     x, y, z = sphere.vertices.T
     mean = np.column_stack([21 * x * (1 + 0.25 * z), 10 * y + 3 * (1 - x**2) * (y > 0) * y, 22 * z])
-    names = [*(f"{number + 1}.ply" for number in range(40)), "subject.ply"]
+    names = [*(f"{number + 1}.ply" for number in range(count)), "subject.ply"]
     for name in names:
         bumps = basis @ (random.normal(0, 0.09, len(degrees)) / (1 + degrees) ** 1.3)
         write_mesh(
@@ -252,7 +252,9 @@ def sample(folder: Path) -> Study:
             ),
             folder / name,
         )
-    write_table(pd.DataFrame({"id": range(1, 41), "file": names[:-1]}), folder / "cohort.csv")
+    write_table(
+        pd.DataFrame({"id": range(1, count + 1), "file": names[:-1]}), folder / "cohort.csv"
+    )
     return Study(folder / "cohort.csv", "Simulated kneecaps", simulated=True)
 
 

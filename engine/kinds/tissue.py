@@ -154,10 +154,10 @@ def validate(reference: TissueReference, study: Study) -> Validation:
     return validate_skins([trial], reference.method, reference.region, "of a separate cohort")
 
 
-def sample(folder: Path) -> Study:
-    """Skulls and skins of eight children drawn from the built-in head, and one more skull."""
+def sample(folder: Path, count: int = 8) -> Study:
+    """Skulls and skins of children drawn from the built-in head, and one more skull."""
     head, random = built_in_head(), np.random.default_rng(0)
-    names = [*map(str, range(1, 9)), "subject"]
+    names = [*map(str, range(1, count + 1)), "subject"]
     for name in names:
         latent = random.standard_normal(head.model.modes)
         skull, skin = (head.mesh(surface, 0, 8 * YEAR, latent) for surface in ("bone", "skin"))

@@ -1,0 +1,109 @@
+"""A server of our own on loopback, and a session that speaks to it as a browser does."""
+
+import json
+import os
+import socket
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psutil
+import requests
+
+from calvaria.server.health import answers
+
+
+class Server:
+    """The process of a ``command`` that takes ``--port``."""
+
+    def __init__(self, command: tuple[object, ...], home: Path, **options: Any) -> None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.address, self.home = f"http://127.0.0.1:{self.port}", home
+        self._command = [*map(str, command), "--port", str(self.port)]
+        self._options = options
+
+    def start(self) -> None:
+        environment = os.environ | {"CALVARIA_HOME": str(self.home)}
+        self.process = psutil.Popen(self._command, env=environment, **self._options)
+        deadline = time.monotonic() + 90
+        while not answers(self.port):
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError("the server did not start")
+            time.sleep(0.05)
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait(30)
+
+
+@contextmanager
+def serving(*command: object, **options: Any) -> Iterator[Server]:
+    """With a home of its own. The options are those of `subprocess.Popen`."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        server = Server(command, Path(folder), **options)
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
+
+
+def key(id: str | dict[str, Any]) -> str:
+    """A component's id as Dash spells it."""
+    return id if isinstance(id, str) else json.dumps(id, sort_keys=True, separators=(",", ":"))
+
+
+class Session:
+    def __init__(self, address: str) -> None:
+        self.address, self.http = address, requests.Session()
+        self.http.trust_env = False
+        self.http.get(address).raise_for_status()
+        self._callbacks = self.http.get(f"{address}/_dash-dependencies").json()
+
+    def upload(self, name: str, content: bytes) -> str:
+        started = self.http.post(f"{self.address}/uploads", json=[len(content)])
+        started.raise_for_status()
+        address = f"{self.address}/uploads/{started.json()['name']}/0"
+        self.http.put(address, content, headers={"X-File-Name": name}).raise_for_status()
+        return started.json()["name"]
+
+    def call(
+        self, output: str, values: dict[str, Any], *, changed: str = "", match: str = ""
+    ) -> requests.Response:
+        """The server's callback that has this ``output``, an id and a property.
+
+        ``values`` are by `key`. ``changed`` is the input that fired, and ``match`` fills any MATCH.
+        """
+
+        def entries(spec: dict[str, Any]) -> list[str]:
+            return spec["output"].replace('["MATCH"]', f'"{match}"').strip(".").split("...")
+
+        def entry(name: str, prop: str, **value: Any) -> Any:
+            if '["ALL"]' in name:
+                return []
+            return {"id": json.loads(name) if name[0] == "{" else name, "property": prop, **value}
+
+        spec = next(
+            c for c in self._callbacks if output in entries(c) and not c["clientside_function"]
+        )
+        outputs = [entry(*one.rsplit(".", 1)) for one in entries(spec)]
+        body = {
+            "output": spec["output"],
+            "outputs": outputs if spec["output"][0] == "." else outputs[0],
+            "changedPropIds": [changed] * bool(changed),
+        }
+        for role in ("inputs", "state"):
+            names = [
+                (d["id"].replace('["MATCH"]', f'"{match}"'), d["property"]) for d in spec[role]
+            ]
+            body[role] = [entry(name, prop, value=values.get(name)) for name, prop in names]
+        response = self.http.post(f"{self.address}/_dash-update-component", json=body)
+        response.raise_for_status()
+        if b'"toast"' in response.content:
+            raise RuntimeError(f"the page would show an error: {response.text[:500]}")
+        return response
