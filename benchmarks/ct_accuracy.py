@@ -1,4 +1,4 @@
-"""The CT pipeline against the truth of phantoms.
+"""The CT pipeline against the truth of phantoms, and on real scans.
 
 uv run python -m benchmarks.ct_accuracy [DATA]
 """
@@ -6,11 +6,13 @@ uv run python -m benchmarks.ct_accuracy [DATA]
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from calvaria.engine import measure
 from calvaria.engine.arrays import Array
 from calvaria.engine.cranium.ct import measure_image
 from calvaria.engine.cranium.phantom import simulated_ct
@@ -23,6 +25,15 @@ from calvaria.engine.geometry.volume import Volume
 from calvaria.engine.io.images import LPS_TO_RAS, Image, read_image
 
 SPACINGS = ((1.0, 0.8, 0.8), (0.6, 0.6, 0.6), (1.5, 0.5, 0.5), (1.25, 0.9, 0.9))
+ADULT_LANDMARKS = {
+    "glabella": (124, 41, 83),
+    "dorsum_sellae_left": (131, 121, 56),
+    "dorsum_sellae_right": (117, 121, 56),
+    "opisthion": (125, 173, 4),
+}
+"""Model-labelled, in LPS."""
+MRIS = {"a_36mo": 498.1, "b_03mo": 424.0, "c_12mo": 485.3}
+"""The circumferences that their source gives."""
 
 
 def errors(
@@ -112,6 +123,28 @@ def shared_phantom(folder: Path, name: str, seed: int | None = None) -> dict[str
     )
 
 
+def _bone_sizes(result: dict[str, Any]) -> Array:
+    return np.array([result["measures"][f"bone_{name}_mm"] for name in ("length", "width")])
+
+
+def adult_errors(result: dict[str, Any]) -> tuple[Array, Array]:
+    """In mm: of the length and width, and of each landmark."""
+    gaps = [np.subtract(result["landmarks"][name], at) for name, at in ADULT_LANDMARKS.items()]
+    return np.abs(_bone_sizes(result) - [189, 139]), np.linalg.norm(gaps, axis=1)
+
+
+def skull_model_gaps(data: Path) -> Array:
+    """The mm by which length and width differ between the level and the tilted scan."""
+    level, tilted = (measure(data / f"ct/skull_model_tilt{n}_dicom.zip").data for n in (0, 18))
+    return np.abs(_bone_sizes(level) - _bone_sizes(tilted))
+
+
+def mri_error(data: Path, name: str) -> float:
+    """Of the circumference, as a share."""
+    measures = measure(data / f"heads/infants/{name}_mri.nii.gz").data["measures"]
+    return abs(measures["skin_circumference_mm"] / MRIS[name] - 1)
+
+
 if __name__ == "__main__":
     rows = {f"own {seed}": own_phantom(seed) for seed in range(100, 108)}
     for folder in (Path(data, "ct/infant_phantoms") for data in sys.argv[1:]):
@@ -119,3 +152,8 @@ if __name__ == "__main__":
             rows[name] = shared_phantom(folder, name)
             rows[f"{name}, turned"] = shared_phantom(folder, name, index)
     print(pd.DataFrame(rows).T.round(3).to_string())
+    for data in map(Path, sys.argv[1:]):
+        sizes, landmarks = adult_errors(measure(data / "ct/adult.nii.gz").data)
+        print("adult, mm: length and width", sizes.round(2), "landmarks", landmarks.round(2))
+        print("skull model's two scans, mm:", skull_model_gaps(data).round(2))
+        print("MRIs' circumference:", *(f"{mri_error(data, name):.2%}" for name in MRIS))

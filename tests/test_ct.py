@@ -10,8 +10,11 @@ from pydicom.dataset import Dataset, FileMetaDataset
 
 from benchmarks import ct_accuracy
 from calvaria.engine import InputError, measure
+from calvaria.engine.cranium.bone import to_bone_frame
 from calvaria.engine.cranium.ct import measure_image
+from calvaria.engine.cranium.midline import midline
 from calvaria.engine.cranium.phantom import simulated_ct
+from calvaria.engine.geometry.frames import Similarity, rotation_about
 from calvaria.engine.geometry.graph_cut import label_graph
 from calvaria.engine.geometry.volume import Volume
 from calvaria.engine.io.images import LPS_TO_RAS, Image, read_image, write_volume
@@ -40,6 +43,15 @@ def test_own_phantoms(seed):
 )
 def test_shared_phantoms(data, name, seed):
     within_targets(ct_accuracy.shared_phantom(data / "ct/infant_phantoms", name, seed))
+
+
+@pytest.mark.parametrize(("roll", "yaw"), [(-6, -4), (12, 20), (-10, -45)])
+def test_the_midline_is_found_from_a_turned_frame(made, roll, yaw):
+    truth = to_bone_frame(made.landmarks)
+    turn = Similarity(rotation_about(np.radians([0, roll, yaw])), np.array([3.0, 0, 0]))
+    found = truth.inverse.then(midline(made.volume, truth.then(turn), np.zeros(3), 0.95))
+    assert np.degrees(np.arccos(found.rotation[0, 0])) < 1
+    assert abs(found.translation[0]) < 1
 
 
 def test_the_graph_cut_finds_the_best_labels():
@@ -173,36 +185,20 @@ def test_what_is_no_head_scan_is_refused(tmp_path):
 
 def test_the_real_adult(data):
     result = measure(data / "ct/adult.nii.gz", sex="M", age="40y").data
-    assert [result["measures"][f"bone_{n}_mm"] for n in ("length", "width")] == pytest.approx(
-        [189, 139], abs=3
-    )
-    labelled = {
-        "glabella": (124, 41, 83),
-        "dorsum_sellae_left": (131, 121, 56),
-        "opisthion": (125, 173, 4),
-    }
-    assert (
-        max(np.linalg.norm(np.subtract(result["landmarks"][n], p)) for n, p in labelled.items()) < 6
-    )
+    sizes, landmarks = ct_accuracy.adult_errors(result)
+    assert sizes.max() < 3
+    assert landmarks.max() < 6
     assert result["scores"] == {}
 
 
 def test_real_tilted_series(data):
-    level, tilted = (
-        measure(data / f"ct/skull_model_tilt{angle}_dicom.zip").data["measures"]
-        for angle in (0, 18)
-    )
-    for name in ("bone_length_mm", "bone_width_mm"):
-        assert level[name] == pytest.approx(tilted[name], abs=1.5)
+    assert ct_accuracy.skull_model_gaps(data).max() < 1.5
     assert (
         "top of the head is missing"
         in measure(data / "ct/adult_tilted_dicom.zip").data["warnings"][0]
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "circumference"), [("a_36mo", 498.1), ("b_03mo", 424.0), ("c_12mo", 485.3)]
-)
-def test_real_mris(data, name, circumference):
-    measures = measure(data / f"heads/infants/{name}_mri.nii.gz").data["measures"]
-    assert measures["skin_circumference_mm"] == pytest.approx(circumference, rel=0.015)
+@pytest.mark.parametrize("name", ct_accuracy.MRIS)
+def test_real_mris(data, name):
+    assert ct_accuracy.mri_error(data, name) < 0.015

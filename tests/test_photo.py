@@ -37,6 +37,17 @@ def test_any_pose_unit_and_fault(seed):
     assert real.sizes(measure_photo(vary(PORTRAIT, seed))) == pytest.approx(SIZES, rel=0.01)
 
 
+@pytest.mark.parametrize("lost", ["the nose's root", "the face"])
+def test_a_missing_sellion_does_not_pitch_a_head_with_ears(lost):
+    sellion, places = HEAD.anatomy.landmarks_of(SHAPE)["sellion"], PORTRAIT.centres
+    keep = np.linalg.norm(places - sellion, axis=1) > 11
+    if lost == "the face":
+        keep = (places[:, 1] < 25) | (places[:, 2] > 8)
+    scan = measure_photo(PORTRAIT.part(keep)[0])
+    assert "sellion" in scan.warnings[-1]
+    assert real.sizes(scan) == pytest.approx(SIZES, rel=0.005)
+
+
 def test_the_flattened_side_is_named_and_does_not_tilt_the_midline():
     flat, even = simulated_photo(150, 14), measure_photo(simulated_photo(150, 0))
     scan = measure_photo(flat)

@@ -19,11 +19,17 @@ BONES = {
 BONE_GROUPS = {"frontal": (1, 2), "parietal": (3, 4), "occipital": (5,)}
 
 
+def dorsum_of(landmarks: dict[str, Array]) -> Array:
+    """The middle of the dorsum sellae."""
+    return (landmarks["dorsum_sellae_left"] + landmarks["dorsum_sellae_right"]) / 2
+
+
 def to_bone_frame(landmarks: dict[str, Array]) -> Similarity:
     """The origin is the dorsum sellae, x points right, and y towards the glabella."""
-    glabella, left, right, _ = (landmarks[name] for name in BONE_LANDMARKS)
-    middle = (left + right) / 2
-    return Similarity.into_frame(middle, right - left, glabella - middle)
+    middle = dorsum_of(landmarks)
+    return Similarity.into_frame(
+        middle, landmarks["dorsum_sellae_right"] - middle, landmarks["glabella"] - middle
+    )
 
 
 def height_above_base(points: Array, landmarks: dict[str, Array]) -> Array:
@@ -43,7 +49,6 @@ def bone_measures(
     """Measures of an outer calvaria, given the bone of each face and each vertex's thickness."""
     outer = to_bone_frame(landmarks).mesh(outer)
     width, length, _ = np.ptp(outer.vertices, axis=0)
-    inner = outer.with_vertices(outer.vertices - thickness[:, None] * outer.vertex_normals)
     plates = outer.areas * (bones <= 5)
     measures = {
         "bone_length_mm": length,
@@ -51,7 +56,7 @@ def bone_measures(
         "bone_cephalic_index": 100 * width / length,
         "bone_thickness_mm": thickness[outer.faces].mean(axis=1) @ plates / plates.sum(),
         # The cone from the rim to the dorsum sellae lies in the two base planes.
-        "calvarial_volume_ml": inner.volume() / 1000,
+        "calvarial_volume_ml": outer.offset(-thickness).volume() / 1000,
         **{
             f"{name}_area_cm2": outer.areas[np.isin(bones, labels)].sum() / 100
             for name, labels in BONE_GROUPS.items()

@@ -1,16 +1,18 @@
 """The outer calvaria of a CT, closed over its sutures, with a label and a thickness at each point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Array
 from ..errors import InputError
-from ..geometry.bridging import bridge, clip_mesh, smooth, widen
+from ..geometry.bridging import bridge, largest_piece, smooth, widen
+from ..geometry.frames import Similarity
 from ..geometry.graph_cut import label_graph
 from ..geometry.mesh import Mesh, unit
 from ..geometry.rays import RayCaster
+from ..geometry.sections import clip_mesh
 from ..geometry.sphere import fit_harmonics, harmonics, icosphere
 from ..geometry.volume import Volume
 from ..imaging.profiles import Plates, blur_along, find_plates
@@ -38,6 +40,15 @@ class Calvaria:
     seen: Array
 
     @property
+    def surface(self) -> Mesh:
+        """The mesh in types to compute with. Its own are compact, for case files."""
+        return Mesh(self.mesh.vertices.astype(float), self.mesh.faces.astype(int))
+
+    def moved(self, move: Similarity) -> "Calvaria":
+        vertices = move(self.mesh.vertices).astype(np.float32)
+        return replace(self, mesh=self.mesh.with_vertices(vertices))
+
+    @property
     def face_bones(self) -> Array:
         a, b, c = self.bones[self.mesh.faces].T
         return np.where(b == c, b, a)
@@ -55,23 +66,8 @@ def cast_calvaria(
 
     ``rough`` holds points of the outer bone, from a coarse search.
     """
-    fine = icosphere(6)
-    offsets = rough - centre
-    basis, degrees = harmonics(unit(offsets), 10)
-    # Rays that leave through the base meet its floor, which is no part of the calvaria.
-    wall = widen(fine, RayCaster(skull.mesh).outermost(centre, fine.vertices).found, 9)
-    usable = wall[KDTree(fine.vertices).query(unit(offsets))[1]] & (
-        height_above_base(rough, landmarks) > -5
-    )
-    radii, use = np.linalg.norm(offsets, axis=1), usable
-    for limit in (6, 3, 3):
-        shape = fit_harmonics(basis[use], degrees, radii[use], 3e-6)
-        use = (np.abs(basis @ shape - radii) < limit) & usable
-    guess = harmonics(fine.vertices, 10)[0] @ shape
-    guess = guess.clip(0.6 * radii[use].min(), 1.2 * radii[use].max())
-    upper = height_above_base(centre + fine.vertices * guess[:, None], landmarks) > -9
-    cap, kept = fine.part(fine.faces_within(_largest_piece(fine, upper & wall)))
-    ways, guess = cap.vertices, guess[kept]
+    cap, kept, guess = _smooth_guess(rough, centre, skull, landmarks)
+    ways = cap.vertices
     deepest = 0.17 * np.median(guess)
     plates = find_plates(
         volume,
@@ -107,21 +103,34 @@ def cast_calvaria(
         )
 
     coarse = icosphere(5)
-    number = np.full(len(fine.vertices), -1)
+    number = np.full(len(icosphere(6).vertices), -1)
     number[kept] = np.arange(len(kept))
     part, used = coarse.part(coarse.faces_within(number >= 0))
-    return cut(outer, np.arange(len(kept))), cut(
-        part.with_vertices(outer.vertices[number[used]]), number[used]
+    sparser = part.with_vertices(outer.vertices[number[used]])
+    return cut(outer, np.arange(len(kept))), cut(sparser, number[used])
+
+
+def _smooth_guess(
+    rough: Array, centre: Array, skull: SkullTemplate, landmarks: dict[str, Array]
+) -> tuple[Mesh, Array, Array]:
+    """The directions that meet the calvaria, their indices in the sphere, and a radius for each."""
+    fine = icosphere(6)
+    offsets = rough - centre
+    basis, degrees = harmonics(unit(offsets), 10)
+    # Rays that leave through the base meet its floor, which is no part of the calvaria.
+    wall = widen(fine, RayCaster(skull.mesh).outermost(centre, fine.vertices).found, 9)
+    usable = wall[KDTree(fine.vertices).query(unit(offsets))[1]] & (
+        height_above_base(rough, landmarks) > -5
     )
-
-
-def _largest_piece(mesh: Mesh, mask: Array) -> Array:
-    from scipy.sparse.csgraph import connected_components
-
-    piece = connected_components(mesh.links[mask][:, mask])[1]
-    largest = np.zeros(len(mask), bool)
-    largest[np.flatnonzero(mask)[piece == np.bincount(piece).argmax()]] = True
-    return largest
+    radii, use = np.linalg.norm(offsets, axis=1), usable
+    for limit in (6, 3, 3):
+        shape = fit_harmonics(basis[use], degrees, radii[use], 3e-6)
+        use = (np.abs(basis @ shape - radii) < limit) & usable
+    guess = harmonics(fine.vertices, 10)[0] @ shape
+    guess = guess.clip(0.6 * radii[use].min(), 1.2 * radii[use].max())
+    upper = height_above_base(centre + fine.vertices * guess[:, None], landmarks) > -9
+    cap, kept = fine.part(fine.faces_within(largest_piece(fine, upper & wall)))
+    return cap, kept, guess[kept]
 
 
 def _presence(cap: Mesh, plates: Plates) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..geometry.bridging import bridge
-from ..geometry.frames import Similarity, align
+from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh
 from ..geometry.rays import RayCaster
 from ..geometry.sphere import icosphere
@@ -14,14 +14,15 @@ from .bone import BONE_LANDMARKS, BONES, to_bone_frame
 from .deviation import deviation
 from .reference import Anatomy, Surface
 from .scan import Scan
-from .skull_measures import standard_map, template_map
-from .skull_template import skull_template
+from .skull_measures import standard_map
+from .skull_template import frame_of_skull, skull_template
 from .standard_map import (
     align_sutures,
     corresponding,
     encode,
     radial_basis,
     suture_image,
+    template_map,
 )
 from .template import template
 
@@ -45,7 +46,7 @@ def head_shapes(scans: list[Scan]) -> HeadShapes:
     surfaces, parts, landmarks, method = {}, [], {}, []
     bones = thickness = None
     if all(scan.bone for scan in scans):
-        frames = [_frame_of_skull(scan) for scan in scans]
+        frames = [frame_of_skull(scan.head_landmarks, scan.measures) for scan in scans]
         points, thickness, note = _calvariae(scans)
         back = [
             to_bone_frame(scan.head_landmarks).inverse.then(frame)
@@ -55,7 +56,7 @@ def head_shapes(scans: list[Scan]) -> HeadShapes:
             frame(np.array([scan.head_landmarks[n] for n in BONE_LANDMARKS]))
             for scan, frame in zip(scans, frames, strict=True)
         ]
-        skull = skull_template(155.0)
+        skull = skull_template()
         surfaces["bone"], bones = Surface(0, points.shape[1], skull.mesh.faces), skull.bones
         landmarks = {name: points.shape[1] + index for index, name in enumerate(BONE_LANDMARKS)}
         parts += [
@@ -84,23 +85,12 @@ def head_shapes(scans: list[Scan]) -> HeadShapes:
     )
 
 
-def _frame_of_skull(scan: Scan) -> Similarity:
-    """Rigid, by the base landmarks."""
-    target = skull_template(scan.measures["bone_length_mm"]).landmarks
-    return align(
-        *(
-            np.array([marks[name] for name in BONE_LANDMARKS])
-            for marks in (scan.head_landmarks, target)
-        )
-    )
-
-
 def _frame_of_skin(scan: Scan) -> Similarity:
     """Rigid, by the whole vault, since a landmark may have been estimated."""
     own = scan.surface("skin")
     assert own is not None
     back = deviation(*own, template().skin, resize=True).to_scan.inverse
-    return Similarity(back.rotation, back.translation / back.scale)
+    return back.then(Similarity.scaling(1 / back.scale))
 
 
 def _skin(scan: Scan, frame: Similarity, sphere: Mesh) -> Array:
@@ -136,14 +126,14 @@ def _calvariae(scans: list[Scan]) -> tuple[Array, Array, str]:
         if error - better < _CONVERGED:
             break
         subdivisions, error, best, count = more, better, decoded, basis.shape[1]
-    skull = skull_template(155.0)
+    skull = skull_template()
     by_bone = [
         depth[:, np.unique(skull.mesh.faces[skull.bones == max(bone, 1)])].mean(axis=1)
         for bone in range(len(BONES) + 1)
     ]
     note = (
         "The calvariae are aligned at their sutures to the cohort's average, and encoded "
-        f"with {count} control "
-        f"points ({subdivisions} subdivisions), with a mean error of {error:.2f} mm."
+        f"with {count} control points ({subdivisions} subdivisions), "
+        f"with a mean error of {error:.2f} mm."
     )
     return best, np.column_stack(by_bone), note

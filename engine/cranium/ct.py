@@ -1,13 +1,12 @@
 """From a head CT to its calvaria, landmarks and measures, and from an MRI to its skin."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..geometry.frames import Similarity, align, rotation_about
+from ..geometry.frames import Similarity, align_landmarks, rotation_about
 from ..geometry.mesh import Mesh
 from ..geometry.rays import RayCaster
 from ..geometry.sphere import icosphere
@@ -17,19 +16,17 @@ from ..imaging.profiles import FAINTEST, find_plates
 from ..io.images import LPS_TO_RAS, Image
 from ..progress import Progress, silent
 from ..stats.threads import on_one_core
-from .bone import BONE_LANDMARKS
+from .bone import BONE_LANDMARKS, dorsum_of
 from .calvaria import Calvaria, cast_calvaria
+from .midline import midline
 from .photo import measure_photo
-from .pose import Pose, find_pose
+from .pose import Pose, scanner_poses
 from .scan import Scan
 from .skin import SKIN_LANDMARKS
-from .skull_base import NOTCHES, find_notches, midline, refine_landmarks
+from .skull_base import NOTCHES, find_notches, refine_landmarks
 from .skull_measures import intracranial_volume, supported_bone_measures
-from .skull_template import SkullTemplate, register, skull_template
+from .skull_template import SkullTemplate, frame_of_skull, register, skull_template
 from .template import template
-
-_SUPINE = rotation_about(np.array([-0.25, 0, 0]))
-"""From a scanner's axes to the head frame of a patient who lies straight."""
 
 
 @dataclass(frozen=True)
@@ -52,24 +49,23 @@ def measure_image(
     volume = Volume(image.volume.values, lps(image.volume.origin), lps(image.volume.steps))
     progress(0.3, "Finding the head")
     skin = envelope(volume, ct=ct)
-    pose, free = find_pose(skin, likely=_SUPINE @ LPS_TO_RAS.rotation), find_pose(skin)
-    if free.misfit < 0.7 * pose.misfit:  # the head does not lie as the scanner's axes say
-        pose = free
-    told: dict[str, Any] = {"sex": image.sex, "age": image.age}
-    if not ct:
-        scan = measure_photo(skin, given, unit="mm", pose=pose)
+    pose = scanner_poses(skin, LPS_TO_RAS.rotation)[0]
+    if ct:
+        scan, detail = _measure_ct(volume, skin, pose, given, progress)
+    else:
+        scan, detail = measure_photo(skin, given, unit="mm", pose=pose), None
         notes = (*scan.warnings, "An MRI shows no bone, so it gives no bone measures.")
-        return Imaged(replace(scan, modality="mri", warnings=notes, **told), skin)
+        scan = replace(scan, modality="mri", warnings=notes)
+    return Imaged(replace(scan, sex=image.sex, age=image.age), skin, detail)
 
+
+def _measure_ct(
+    volume: Volume, skin: Mesh, pose: Pose, given: dict[str, Array], progress: Progress
+) -> tuple[Scan, Calvaria]:
     pose.require_head()
     centre = pose.to_template.inverse(template().centre)
-    tissue = float(
-        np.nanmedian(
-            volume.sample(
-                centre + 0.4 * template().radius / pose.to_template.scale * icosphere(2).vertices
-            )
-        )
-    )
+    brain = centre + 0.4 * template().radius / pose.to_template.scale * icosphere(2).vertices
+    tissue = float(np.nanmedian(volume.sample(brain)))
     progress(0.5, "Finding the base of the skull")
     rough, level = _rough_bone(volume, skin, centre, tissue)
     to_frame, skull, landmarks, unseen = _place_skull(volume, pose, rough, level)
@@ -96,31 +92,22 @@ def measure_image(
         measures |= intracranial_volume(volume, centre, coarse, landmarks, level)
     if "intracranial_volume_ml" not in measures:
         warnings.append("No intracranial volume: the scan does not show the whole cranial cavity.")
-    scan = Scan(
-        "ct", _rigid_frame(skull_template(measures.get("bone_length_mm", 150)), landmarks), {}, {}
-    )
+    scan = Scan("ct", frame_of_skull(landmarks, measures), {}, {})
     try:
         if bare:
             raise InputError("This is a bare skull.")
         scan = measure_photo(skin, given, unit="mm", pose=_skin_pose(placed))
     except InputError as error:
         warnings.append(f"No skin measures. {error}")
-    fine, coarse = (
-        replace(
-            one, mesh=one.mesh.with_vertices(scan.to_head(one.mesh.vertices).astype(np.float32))
-        )
-        for one in (fine, coarse)
-    )
     scan = replace(
         scan,
         modality="ct",
         landmarks=landmarks | scan.landmarks,
         measures=scan.measures | measures,
         warnings=(*warnings, *scan.warnings),
-        bone=coarse,
-        **told,
+        bone=coarse.moved(scan.to_head),
     )
-    return Imaged(scan, skin, fine)
+    return scan, fine.moved(scan.to_head)
 
 
 def _rough_bone(volume: Volume, skin: Mesh, centre: Array, tissue: float) -> tuple[Array, float]:
@@ -146,12 +133,10 @@ def _place_skull(
     volume: Volume, pose: Pose, rough: Array, level: float
 ) -> tuple[Similarity, SkullTemplate, dict[str, Array], list[str]]:
     """A rigid frame on the skull's midline, the template in it, and the landmarks in the volume's."""
-    size = 1 / pose.to_template.scale
-    to_frame = pose.to_template.then(Similarity(np.eye(3), np.zeros(3), size))
+    size, to_frame = 1 / pose.to_template.scale, pose.to_frame
     vault = to_frame(rough)[to_frame(rough)[:, 2] > 25 * size]
     mean = skull_template(float(np.diff(np.quantile(vault[:, 1], [0.005, 0.995]))[0]))
-    skull = register(mean, to_frame(rough))
-    dorsum = (skull.landmarks["dorsum_sellae_left"] + skull.landmarks["dorsum_sellae_right"]) / 2
+    dorsum = dorsum_of(register(mean, to_frame(rough)).landmarks)
     to_frame = midline(volume, to_frame, dorsum * [0, 1, 1], size)
     attempts = []
     # A vault that is cut off or swollen can mislead the pitch. Then let the landmarks decide.
@@ -172,18 +157,5 @@ def _place_skull(
 
 def _skin_pose(skull: SkullTemplate) -> Pose:
     """The skull settles where the face and ears are to be sought."""
-    found, expected = (
-        np.array([points[name] for name in SKIN_LANDMARKS])
-        for points in (skull.landmarks, template().landmarks)
-    )
-    return Pose(align(found, expected, scale=True), misfit=0, margin=np.inf)
-
-
-def _rigid_frame(skull: SkullTemplate, landmarks: dict[str, Array]) -> Similarity:
-    """The head frame of a skull without skin: its base landmarks on the template's."""
-    return align(
-        *(
-            np.array([points[name] for name in BONE_LANDMARKS])
-            for points in (landmarks, skull.landmarks)
-        )
-    )
+    to_template = align_landmarks(skull.landmarks, template().landmarks, SKIN_LANDMARKS, scale=True)
+    return Pose(to_template, misfit=0, margin=np.inf)

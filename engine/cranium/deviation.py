@@ -42,7 +42,7 @@ class Deviation:
     @property
     def points(self) -> Array:
         """On the scan."""
-        return self.vault.vertices + np.nan_to_num(self.depth)[:, None] * self.vault.vertex_normals
+        return self.vault.offset(np.nan_to_num(self.depth)).vertices
 
     @property
     def mean_distance(self) -> float:
@@ -83,7 +83,7 @@ def deviation(
         )
         inverse = np.linalg.inv(weighted @ motions + prior)
         step = inverse @ (weighted @ depth[known] - prior @ turned)
-        to_scan = moved.then(Similarity(np.eye(3), centre))
+        to_scan = moved.then(Similarity.shifting(centre))
         moved, turned = moved.then(small_motion(step)), turned + step
     return Deviation(to_scan.mesh(vault), kept, depth, to_scan, motions, inverse @ weighted)
 

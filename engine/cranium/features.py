@@ -1,47 +1,74 @@
 """The sellion and the tragi, found on a surface that lies in the template's frame."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import ndimage
 
 from ..arrays import Array
+from ..geometry.fitting import peak_centre
 from ..geometry.mesh import join
 from ..geometry.rays import RayCaster
+from ..geometry.volume import blur_known
 from .template import EAR, template
 
 _EAR_STEP, _EAR_HALF, _EAR_SEARCH = 2.0, 13, 10
-_EAR_MATCH = 0.35
+_EAR_MATCH, _WHOLE_EAR_MATCH = 0.35, 0.5
+"""The least correlation with the template's ear of a trace of one, and of a whole one."""
 _NOSE_DEPTH = 2.0
 """The sellion lies at least this far behind the line from brow to nose, in the template's mm."""
 
 
-def find_landmarks(surface: RayCaster) -> tuple[dict[str, Array], list[str]]:
-    """The three landmarks, and the names of those that were not seen but placed by the template."""
+@dataclass(frozen=True)
+class Features:
+    """``estimated`` names the landmarks that were not seen, but placed by the template.
+
+    ``loose`` names those of them that nothing near by holds in place, so that the pitch of the
+    base plane is in doubt.
+    """
+
+    landmarks: dict[str, Array]
+    estimated: list[str]
+    loose: list[str]
+
+
+def find_features(surface: RayCaster) -> Features:
     expected = template().landmarks
-    shifts = {side: _ear_shift(surface, side) for side in (-1, 1)}
-    seen = [shift for shift in shifts.values() if shift is not None]
+    ears = {side: _match_ear(surface, side) for side in (-1, 1)}
+    shifts = {side: shift for side, (shift, match) in ears.items() if match >= _EAR_MATCH}
     landmarks, estimated = {}, []
     for side, name in ((-1, "tragus_left"), (1, "tragus_right")):
-        shift = shifts[side]
-        if shift is None:
+        if side not in shifts:
             estimated.append(name)
-            shift = seen[0] if seen else np.zeros(2)
+        shift = shifts.get(side, shifts.get(-side, np.zeros(2)))
         # Seen from within, the ear cannot hide the tragus.
         hit = surface.cast(np.array([[40.0 * side, *shift]]), np.array([side, 0.0, 0.0]))
         reach = 40 + hit.distance[0] if hit.distance[0] < 45 else abs(expected[name][0])
         landmarks[name] = np.array([side * reach, *shift])
+    loose = [] if shifts else list(estimated)
     sellion = _nasal_root(surface, _sellion_offset())
     if sellion is None:
+        sellion = expected["sellion"]
         estimated.append("sellion")
-    return {"sellion": expected["sellion"] if sellion is None else sellion} | landmarks, estimated
+        # The face round it, or two whole ears, keep the template true in pitch.
+        if min(match for _, match in ears.values()) < _WHOLE_EAR_MATCH and not _has_face(surface):
+            loose.append("sellion")
+    return Features({"sellion": sellion} | landmarks, estimated, loose)
 
 
-def has_face(surface: RayCaster) -> bool:
-    """Whether there is skin where the template has its sellion."""
-    near = _heights(surface, 1, 1, np.array([-4.0, 0, 4]), np.array([-4.0, 0, 4]))
-    return bool((np.abs(near - template().landmarks["sellion"][1]) < 9).sum() >= 5)
+def _has_face(surface: RayCaster) -> bool:
+    """Whether most of the eyes and the nose's root is there. A hole does not remove a face."""
+    return bool(np.mean(np.abs(_face_heights(surface) - _template_face()) < 9) > 0.5)
+
+
+def _face_heights(surface: RayCaster) -> Array:
+    return _heights(surface, 1, 1, np.arange(-32.0, 33, 4), np.arange(-12.0, 9, 4))
+
+
+@cache
+def _template_face() -> Array:
+    return _face_heights(RayCaster(template().skin))
 
 
 def _heights(surface: RayCaster, axis: int, side: int, first: Array, second: Array) -> Array:
@@ -51,13 +78,6 @@ def _heights(surface: RayCaster, axis: int, side: int, first: Array, second: Arr
     )
     distance = surface.cast(origins.reshape(-1, 3), -side * np.eye(3)[axis]).distance
     return np.where(distance < 85, 115 - distance, np.nan).reshape(len(first), len(second))
-
-
-def _smooth(values: Array, sd: float) -> Array:
-    known = np.isfinite(values)
-    weight = ndimage.gaussian_filter(known.astype(float), sd, mode="constant")
-    total = ndimage.gaussian_filter(np.where(known, values, 0), sd, mode="constant")
-    return np.where(weight > 0.3, total / np.maximum(weight, 0.3), np.nan)
 
 
 def _ear_relief(surface: RayCaster, side: int, half: int) -> Array:
@@ -70,7 +90,7 @@ def _ear_relief(surface: RayCaster, side: int, half: int) -> Array:
     if known.sum() < 50:
         return np.zeros_like(heights)
     heights = heights - terms @ np.linalg.lstsq(terms[known], heights[known])[0]
-    return np.nan_to_num(_smooth(heights, 1.0) - _smooth(heights, 6.0)) * known
+    return np.nan_to_num(blur_known(heights, 1.0) - blur_known(heights, 6.0)) * known
 
 
 @cache
@@ -81,8 +101,8 @@ def _ear_pattern() -> Array:
     return (pattern - pattern.mean()) / np.linalg.norm(pattern - pattern.mean())
 
 
-def _ear_shift(surface: RayCaster, side: int) -> Array | None:
-    """How far the ear lies from the template's in y and z, by normalised cross-correlation."""
+def _match_ear(surface: RayCaster, side: int) -> tuple[Array, float]:
+    """How far the ear lies from the template's in y and z, and their normalised correlation."""
     pattern = _ear_pattern()
     windows = sliding_window_view(
         _ear_relief(surface, side, _EAR_HALF + _EAR_SEARCH), pattern.shape
@@ -93,10 +113,8 @@ def _ear_shift(surface: RayCaster, side: int) -> Array | None:
     offsets = _EAR_STEP * np.arange(-_EAR_SEARCH, _EAR_SEARCH + 1)
     shifts = np.stack(np.meshgrid(offsets, offsets, indexing="ij"), -1)
     match -= 0.1 * np.sum(shifts**2, axis=-1) / 15**2
-    if match.max() < _EAR_MATCH:
-        return None
-    weight = np.maximum(match - 0.9 * match.max(), 0)
-    return np.tensordot(weight, shifts, 2) / weight.sum()
+    best = float(match.max())
+    return peak_centre(match, shifts, 0.9) if best > 0 else np.zeros(2), best
 
 
 @cache
@@ -110,15 +128,14 @@ def _sellion_offset() -> float:
 def _nasal_root(surface: RayCaster, offset: float) -> Array | None:
     """The point of the profile ``offset`` above its deepest, along the ridge of the nose."""
     x, z = np.arange(-24.0, 25), np.arange(-36.0, 37)
-    heights = _smooth(_heights(surface, 1, 1, x, z), 1.5)
+    heights = blur_known(_heights(surface, 1, 1, x, z), 1.5)
     # The ridge stands above what lies 9 mm to either side.
-    ridge = np.nan_to_num(2 * heights[9:-9] - heights[:-18] - heights[18:])[
-        :, (z > -22) & (z < 4)
-    ].mean(axis=1)
-    weight = np.maximum(ridge - 0.7 * ridge.max(), 0)
-    if ridge.max() < 2.5:
+    ridge = (2 * heights[9:-9] - heights[:-18] - heights[18:])[:, (z > -22) & (z < 4)]
+    # A hole would pull the ridge aside, so only the heights that are known right across count.
+    whole = np.isfinite(ridge).all(axis=0)
+    if whole.sum() < 8 or (ridge := ridge[:, whole].mean(axis=1)).max() < 2.5:
         return None
-    middle = float(weight @ x[9:-9] / weight.sum())
+    middle = float(peak_centre(ridge, x[9:-9], 0.7))
     profile = heights[round(middle - x[0])]
     # Depth behind the line that touches the brow and the nose.
     known = np.isfinite(profile)
@@ -129,6 +146,5 @@ def _nasal_root(surface: RayCaster, offset: float) -> Array | None:
     depth = np.where(np.abs(z) <= 18, np.nan_to_num(touching.min(axis=0) - profile), 0)
     if depth.max() < _NOSE_DEPTH:
         return None
-    weight = np.maximum(depth - 0.9 * depth.max(), 0)
-    level = float(weight @ z / weight.sum()) + offset
+    level = float(peak_centre(depth, z, 0.9)) + offset
     return np.array([middle, np.interp(level, z[known], profile[known]), level])

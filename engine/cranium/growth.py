@@ -14,7 +14,7 @@ from ..geometry.sphere import fit_harmonics, harmonics
 from ..stats.gaussian import Z_90
 from .bone import BONE_LANDMARKS, bone_measures
 from .outlook import CIRCUMFERENCE, Estimate
-from .reference import HeadReference
+from .reference import EVEN_POINTS, HeadReference
 from .scan import Scan
 from .skin import skin_measures
 
@@ -49,7 +49,7 @@ def grow(
         raise InputError("The age to predict is earlier than the scan.")
     shapes = head.model.shape(sex, np.append(age, ages))
     outer = head.anatomy.surfaces[head.anatomy.outer[0]]
-    now, *later = outer.of(shapes)[:, :2562]
+    now, *later = outer.of(shapes)[:, :EVEN_POINTS]
     basis, degrees = harmonics(unit(now), _DEGREE)
     relative = (np.array(later) - now) / np.linalg.norm(now, axis=1, keepdims=True)
     fields = fit_harmonics(basis, degrees, relative.transpose(1, 0, 2).reshape(len(now), -1), 1e-6)

@@ -4,12 +4,12 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..geometry.frames import Similarity, align, rotation_about
+from ..geometry.frames import Similarity, align_landmarks, rotation_about
 from ..geometry.mesh import Mesh
 from ..geometry.rays import RayCaster
 from ..geometry.sections import convex_perimeter
 from ..stats.threads import on_one_core
-from .features import find_landmarks, has_face
+from .features import find_features
 from .pose import Pose, find_pose
 from .scan import Scan
 from .skin import SKIN_LANDMARKS, find_tape, skin_measures, to_head_frame
@@ -42,24 +42,23 @@ def measure_photo(
     model, pose = template(), pose or find_pose(mesh)
     to_template = pose.to_template
     if len(given) == len(SKIN_LANDMARKS):
-        frame = to_head_frame(given)
-        to_template = frame.then(Similarity(np.eye(3), np.zeros(3), to_template.scale))
+        to_template = to_head_frame(given).then(Similarity.scaling(to_template.scale))
     else:
         pose.require_head()
     surface = RayCaster(_around_head(to_template.mesh(mesh)))
-    found, estimated = find_landmarks(surface)
-    estimated = [name for name in estimated if name not in given]
+    features = find_features(surface)
+    estimated = [name for name in features.estimated if name not in given]
     if estimated and pose.margin < _LEAST_MARGIN:
         raise InputError(
             "No head was found for certain: nothing shows its front and top. "
             "The scan needs the face and ears, or give the sellion and tragi."
         )
-    found |= {name: to_template(point) for name, point in given.items()}
+    found = features.landmarks | {name: to_template(point) for name, point in given.items()}
     _check_landmarks(found)
     unit = unit or _unit(model.radius / to_template.scale)
     size = UNITS[unit] / to_template.scale
     frame, skin = _map_skin(surface, found, size)
-    loose = [name for name in estimated if name != "sellion" or not has_face(surface)]
+    loose = [name for name in features.loose if name not in given]
     if "sellion" in loose or len(loose) == 2:
         # The landmarks that were not seen turn about those that were.
         turning = ["sellion"] if "sellion" in loose else loose
@@ -82,7 +81,7 @@ def measure_photo(
 def _map_skin(
     surface: RayCaster, landmarks: dict[str, Array], size: float
 ) -> tuple[Similarity, SkinMap]:
-    frame = to_head_frame(landmarks).then(Similarity(np.eye(3), np.zeros(3), size))
+    frame = to_head_frame(landmarks).then(Similarity.scaling(size))
     tragi = frame(np.array([landmarks["tragus_left"], landmarks["tragus_right"]]))
     return frame, sample_skin(surface, frame, size, tragi)
 
@@ -132,11 +131,9 @@ def _around_head(mesh: Mesh) -> Mesh:
 
 
 def _check_landmarks(found: dict[str, Array]) -> None:
-    ours, expected = (
-        np.array([points[name] for name in SKIN_LANDMARKS])
-        for points in (found, template().landmarks)
-    )
-    if not np.abs(align(ours, expected)(ours) - expected).max() < 30:
+    expected = template().landmarks
+    moved = align_landmarks(found, expected, SKIN_LANDMARKS)
+    if not all(np.abs(moved(found[name]) - expected[name]).max() < 30 for name in SKIN_LANDMARKS):
         raise InputError(
             "The sellion and tragi do not lie as they do on a head. Check their places."
         )

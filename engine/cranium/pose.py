@@ -18,6 +18,8 @@ _ROUNDS = ((130, 3, 3, 3.0, 60), (300, 8, 6, 2.0, 12), (900, 44, 6, 1.0, 12))
 _WORST = 16.0
 """A point's squared error, in tolerances, counts up to this."""
 _WORST_MISFIT = 1.6
+_SUPINE = rotation_about(np.array([-0.25, 0, 0]))
+"""From a scanner's axes, as RAS, to the head frame of a patient who lies straight."""
 _UNLIKELY = 0.2
 _NECK_COST = 0.7
 _DISTINCT = np.radians(30)
@@ -35,6 +37,11 @@ class Pose:
     misfit: float
     margin: float
 
+    @property
+    def to_frame(self) -> Similarity:
+        """Into the same frame, at the mesh's own size."""
+        return self.to_template.then(Similarity.scaling(1 / self.to_template.scale))
+
     def require_head(self) -> None:
         if self.misfit > _WORST_MISFIT:
             raise InputError(
@@ -42,10 +49,23 @@ class Pose:
             )
 
 
-def find_pose(mesh: Mesh, *, likely: Array | None = None) -> Pose:
-    """``likely`` is a rotation into the head frame that the scanner suggests. It breaks ties."""
+def find_pose(mesh: Mesh) -> Pose:
+    return _fit(*_find_vault(mesh))
+
+
+def scanner_poses(mesh: Mesh, to_ras: Array) -> list[Pose]:
+    """The pose with a scanner's axes to break ties, and that by shape alone: the likelier first.
+
+    ``to_ras`` turns the mesh's frame to RAS.
+    """
+    vault = _find_vault(mesh)
+    supine, free = _fit(*vault, likely=_SUPINE @ to_ras), _fit(*vault)
+    return [free, supine] if free.misfit < 0.7 * supine.misfit else [supine, free]
+
+
+def _fit(centre: Array, radius: float, points: Array, *, likely: Array | None = None) -> Pose:
+    """Poses far from the ``likely`` rotation into the head frame cost a little more."""
     model = template()
-    centre, radius, points = _find_vault(mesh)
     start = Similarity(np.eye(3), -centre * model.radius / radius, model.radius / radius)
     points = start(points).astype(np.float32)
     linear = _starting_rotations()

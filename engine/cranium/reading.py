@@ -147,8 +147,7 @@ class Reading:
         if beyond_growth:
             return found
         typical = np.sum((grown - then[0].vertices) * then[0].vertex_normals, axis=1)[found.kept]
-        inner = found.vault.vertices - typical[:, None] * found.vault.vertex_normals
-        return replace(found, vault=found.vault.with_vertices(inner), depth=found.depth + typical)
+        return replace(found, vault=found.vault.offset(-typical), depth=found.depth + typical)
 
     def sentences(self, earlier: "Reading | None" = None) -> list[str]:
         """The answer first."""

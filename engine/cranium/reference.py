@@ -18,6 +18,8 @@ from .bone import bone_measures
 from .skin import skin_measures
 
 BUILT_IN = Path(__file__).parent / "data" / "head.calvaria"
+EVEN_POINTS = 2562
+"""The built-in skin starts with this many points, evenly spread. The rest refine its face."""
 
 _MEASURED_MODES = 48
 _ASYMMETRIES = ("cva_mm", "cvai_percent", "cvai_loveday_percent")

@@ -33,9 +33,7 @@ class Scan:
     def surface(self, name: str) -> tuple[Mesh, Array] | None:
         """The ``skin`` or the ``bone`` in the head frame, and which of its vertices were seen."""
         if name == "bone" and self.bone:
-            return Mesh(
-                self.bone.mesh.vertices.astype(float), self.bone.mesh.faces.astype(int)
-            ), self.bone.seen
+            return self.bone.surface, self.bone.seen
         return (self.skin.mesh, self.skin.seen) if name == "skin" and self.skin else None
 
     @property

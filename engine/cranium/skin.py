@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..geometry.fitting import peak_centre
 from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh, unit
 from ..geometry.sections import convex_perimeter, outline_radii, sections
@@ -32,9 +33,9 @@ class Tape:
         """On the midline, halfway along the head."""
         return np.array([0.0, (self.points[:, 1].min() + self.points[:, 1].max()) / 2])
 
-    def outline(self, count: int = 181) -> Array:
+    def outline(self) -> Array:
         """A closed line of points in order."""
-        angles = np.linspace(0, 2 * np.pi, count)
+        angles = np.linspace(0, 2 * np.pi, 181)
         radii = outline_radii(self.points, self.centre, angles)
         return self.centre + radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
 
@@ -53,9 +54,7 @@ def find_tape(skin: Mesh) -> Tape:
     """``skin`` has no ears and no holes above the base plane."""
     heights = _LEVELS * skin.vertices[:, 2].max()
     lengths = np.array([convex_perimeter(cut) for cut in sections(skin, heights)])
-    # The maximum is flat, and noise would move it. Take the middle of its plateau.
-    weights = np.maximum(lengths - 0.997 * lengths.max(), 0)
-    height = float(weights @ heights / weights.sum())
+    height = float(peak_centre(lengths, heights, 0.997))
     return Tape(height, sections(skin, np.array([height]))[0])
 
 

@@ -1,11 +1,13 @@
 """The landmarks of the skull's base, refined in the image from where the template puts them."""
 
 import numpy as np
-from scipy import ndimage, optimize
+from scipy import ndimage
 
 from ..arrays import Array
-from ..geometry.frames import Similarity, rotation_about
+from ..geometry.fitting import peak_centre
+from ..geometry.frames import Similarity
 from ..geometry.volume import Volume
+from .bone import dorsum_of
 
 NOTCHES = ("supraorbital_notch_left", "supraorbital_notch_right")
 
@@ -16,48 +18,6 @@ _FAINT_BONE = 125.0
 """The dorsum is so thin that it barely passes this many Hounsfield units."""
 _NOTCH_ACROSS = 0.17
 """As a share of the skull's width."""
-
-
-def midline(volume: Volume, to_frame: Similarity, dorsum: Array, size: float) -> Similarity:
-    """The frame, turned and shifted until the skull's base mirrors best in its plane x = 0.
-
-    The vault plays no part, so that its asymmetry cannot tilt the midline.
-    """
-    cloud = dorsum + size * np.random.default_rng(0).uniform(
-        [2, -0.3 * 150, -28], [45, 75, 4], (3000, 3)
-    )
-    back = to_frame.inverse
-
-    def frame(step: Array) -> Similarity:
-        turn = rotation_about(np.array([0, step[1], step[2]]) / 60)
-        return Similarity(turn, dorsum - turn @ dorsum + [step[0], 0, 0])
-
-    def mismatch(step: Array) -> float:
-        right, left = (
-            volume.sample(frame(step).then(back)(cloud * [side, 1, 1])).clip(-400, 600)
-            for side in (1, -1)
-        )
-        both = np.isfinite(right + left)
-        return (
-            float(np.abs(right - left)[both].mean()) + np.abs(step).sum() / 3
-            if both.sum() > 300
-            else 1e6
-        )
-
-    coarse = [
-        np.array([x, roll, yaw], float)
-        for x in (-6, 0, 6)
-        for roll in (-8, 0, 8)
-        for yaw in range(-40, 41, 8)
-    ]
-    start = min(coarse, key=mismatch) + np.vstack([np.zeros(3), 3 * np.eye(3)])
-    found = optimize.minimize(
-        mismatch,
-        start[0],
-        method="Nelder-Mead",
-        options={"initial_simplex": start, "xatol": 0.15, "fatol": 1},
-    )
-    return to_frame.then(frame(found.x).inverse)
 
 
 class Section:
@@ -85,7 +45,7 @@ def refine_landmarks(
     """The landmarks in the frame, and those that the image does not show. ``level`` is bone's."""
     span = float(np.linalg.norm(expected["glabella"] - expected["opisthion"]))
     section = Section(volume, to_frame, 0, 0.02 * span)
-    dorsum = (expected["dorsum_sellae_left"] + expected["dorsum_sellae_right"]) / 2
+    dorsum = dorsum_of(expected)
     glabella = _glabella(section, expected["glabella"][1:], span, level)
     opisthion = _opisthion(section, expected["opisthion"][1:], dorsum[1:], span, level)
     ends = np.array(
@@ -123,8 +83,7 @@ def _glabella(section: Section, expected: Array, span: float, level: float) -> A
     depth = np.minimum(depth, 4) * np.exp(-0.5 * ((z[arm:-arm] - usual) / (0.09 * span)) ** 2)
     if depth.max() < 0.6:
         return None
-    weight = np.maximum(depth - 0.8 * depth.max(), 0)
-    nasion = weight @ z[arm:-arm] / weight.sum()
+    nasion = peak_centre(depth, z[arm:-arm], 0.8)
     along = np.append(0, np.cumsum(np.hypot(np.diff(z), np.diff(profile))))
     height = np.interp(np.interp(nasion, z, along) + _GLABELLA_OVER_NASION * span, along, z)
     return np.array([np.interp(height, z, profile), height])

@@ -12,15 +12,13 @@ from ..imaging.profiles import STEP, sample_rays
 from .bone import bone_measures, to_bone_frame
 from .calvaria import Calvaria
 from .skull_base import NOTCHES
-from .skull_template import skull_template
 from .standard_map import (
     StandardMap,
     cast_map,
     corresponding,
     encode,
-    map_places,
     radial_basis,
-    suture_image,
+    template_map,
 )
 
 _CLEAR = 7.0
@@ -31,7 +29,7 @@ def supported_bone_measures(
     calvaria: Calvaria, landmarks: dict[str, Array]
 ) -> tuple[dict[str, float], list[str]]:
     """The measures, and why others are absent."""
-    mesh = calvaria.mesh.with_vertices(calvaria.mesh.vertices.astype(float))
+    mesh = calvaria.surface
     measures = bone_measures(mesh, calvaria.face_bones, calvaria.thickness.astype(float), landmarks)
     frame, warnings = to_bone_frame(landmarks), []
     points = frame(mesh.vertices)
@@ -64,8 +62,7 @@ def intracranial_volume(
     """Within the inner calvaria and, below it, the first bone or air. Foramina are bridged."""
     sphere = icosphere(5)
     ways = sphere.vertices
-    mesh = calvaria.mesh.with_vertices(calvaria.mesh.vertices.astype(float))
-    inner = mesh.with_vertices(mesh.vertices - calvaria.thickness[:, None] * mesh.vertex_normals)
+    inner = calvaria.surface.offset(-calvaria.thickness)
     radii = RayCaster(inner).outermost(centre, ways).distance
     base = np.isnan(radii)
     steps = np.arange(0.2, 1.25, 2 * STEP / np.nanmedian(radii)) * np.nanmedian(radii)
@@ -77,19 +74,8 @@ def intracranial_volume(
     radii[base] = np.where(stop.any(axis=1) & ~left_view, steps[stop.argmax(axis=1)] - STEP, np.nan)
     # A ray that slips through a foramen runs on far beyond its neighbours.
     radii[base & (radii > smooth(sphere, bridge(sphere, radii), 10) + 8)] = np.nan
-    return {
-        "intracranial_volume_ml": sphere.with_vertices(
-            ways * bridge(sphere, radii)[:, None]
-        ).volume()
-        / 1000
-    }
-
-
-def template_map() -> tuple[Array, Array]:
-    """The template's suture image, and the place on it of each of the template's vertices."""
-    skull = skull_template(155.0)
-    own = cast_map(skull.mesh, skull.bones, np.zeros(len(skull.mesh.vertices)), skull.landmarks)
-    return suture_image(own.bones), map_places(skull.mesh.vertices, skull.mesh, skull.landmarks)
+    cavity = sphere.with_vertices(ways * bridge(sphere, radii)[:, None])
+    return {"intracranial_volume_ml": cavity.volume() / 1000}
 
 
 def standard_map(calvaria: Calvaria, landmarks: dict[str, Array]) -> StandardMap:

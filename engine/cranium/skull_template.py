@@ -6,8 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
+from ..geometry.frames import Similarity, align_landmarks
 from ..geometry.mesh import Mesh
+from .bone import BONE_LANDMARKS
 from .reference import built_in_head
+
+_USUAL_LENGTH = 155.0
 
 
 @dataclass(frozen=True)
@@ -25,18 +29,20 @@ class SkullTemplate:
         )
 
 
-def skull_template(length: float) -> SkullTemplate:
+def skull_template(length: float = _USUAL_LENGTH) -> SkullTemplate:
     """The mean skull, in the head frame, of the age at which it is this many mm long."""
     head = built_in_head()
     assert head.anatomy.bones is not None
     age = np.interp(length, head.curves["bone_length_mm"].mean[0], head.model.ages)
     shape = head.model.shape(0, age) * length / head.curve("bone_length_mm", 0, age)[0]
-    landmarks = head.anatomy.landmarks_of(shape)
-    return SkullTemplate(
-        head.anatomy.surfaces["bone"].mesh(shape),
-        head.anatomy.bones,
-        landmarks,
-    )
+    mesh = head.anatomy.surfaces["bone"].mesh(shape)
+    return SkullTemplate(mesh, head.anatomy.bones, head.anatomy.landmarks_of(shape))
+
+
+def frame_of_skull(landmarks: dict[str, Array], measures: dict[str, float]) -> Similarity:
+    """Into the head frame without the skin: rigidly, by the base landmarks, onto the template's."""
+    skull = skull_template(measures.get("bone_length_mm", _USUAL_LENGTH))
+    return align_landmarks(landmarks, skull.landmarks, BONE_LANDMARKS)
 
 
 def register(

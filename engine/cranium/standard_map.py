@@ -10,12 +10,13 @@ from ..geometry.mesh import Mesh, unit
 from ..geometry.rays import RayCaster
 from ..geometry.sphere import from_flat, to_flat
 from .bone import to_bone_frame
+from .skull_template import skull_template
 
 SIZE = 112
 REACH = 2.35
 """The map's half-width, in radians from the top of the head."""
-SUBDIVISIONS = 18
 
+_SUBDIVISIONS = 18
 _AXIS = np.linspace(-REACH, REACH, SIZE)
 _PLACES = np.stack(np.meshgrid(_AXIS, _AXIS, indexing="ij"), -1).reshape(-1, 2)
 
@@ -45,7 +46,7 @@ class StandardMap:
         return self.at(image, _PLACES + offsets.reshape(-1, 2)).reshape(SIZE, SIZE)
 
 
-def map_places(points: Array, mesh: Mesh, landmarks: dict[str, Array]) -> Array:
+def _map_places(points: Array, mesh: Mesh, landmarks: dict[str, Array]) -> Array:
     """Where points of a calvaria lie on its map."""
     frame = to_bone_frame(landmarks)
     return to_flat(unit(frame(points) - _centre(frame(mesh.vertices))))
@@ -65,6 +66,13 @@ def cast_map(
         (face_bones[hits.face].reshape(SIZE, SIZE) * inside).astype(np.uint8),
         hits.blend(thickness.astype(float)).reshape(SIZE, SIZE)[nearest].astype(np.float32),
     )
+
+
+def template_map() -> tuple[Array, Array]:
+    """The template's suture image, and the place on it of each of the template's vertices."""
+    skull = skull_template()
+    own = cast_map(skull.mesh, skull.bones, np.zeros(len(skull.mesh.vertices)), skull.landmarks)
+    return suture_image(own.bones), _map_places(skull.mesh.vertices, skull.mesh, skull.landmarks)
 
 
 def suture_image(bones: Array) -> Array:
@@ -98,7 +106,7 @@ def corresponding(own: StandardMap, fixed: Array, places: Array) -> tuple[Array,
     return own.at(own.positions, moved), own.at(own.thickness, moved)[:, 0]
 
 
-def radial_basis(places: Array, subdivisions: int = SUBDIVISIONS) -> Array:
+def radial_basis(places: Array, subdivisions: int = _SUBDIVISIONS) -> Array:
     """Equation 2's Gaussian kernels, ``(n, control points)``.
 
     The control points lie on a square grid with ``subdivisions`` steps across the calvaria's map.

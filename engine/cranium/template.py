@@ -15,7 +15,7 @@ from ..geometry.mesh import Mesh, unit
 from ..geometry.rays import RayCaster
 from ..geometry.sphere import harmonics, icosphere
 from ..units import YEAR
-from .reference import built_in_head
+from .reference import EVEN_POINTS, built_in_head
 from .skin import SKIN_LANDMARKS
 
 EAR = np.array([-9.0, 2.0])
@@ -58,7 +58,8 @@ def template() -> Template:
     head = built_in_head()
     surfaces, shape = head.anatomy.surfaces, head.model.shape(0, YEAR)
     skin = surfaces["skin"].mesh(shape)
-    centre, radius = fit_sphere(skin.vertices[:2562][skin.vertices[:2562, 2] > 5])
+    even = skin.vertices[:EVEN_POINTS]
+    centre, radius = fit_sphere(even[even[:, 2] > 5])
     polar = (np.arange(_ROWS)[:, None] + 0.5) * np.pi / _ROWS
     around = (np.arange(_COLUMNS) + 0.5) * 2 * np.pi / _COLUMNS - np.pi
     ways = (

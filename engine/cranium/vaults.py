@@ -7,11 +7,11 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError
 from ..geometry import bridging
-from ..geometry.frames import Similarity, motion_basis, rotation_about, small_motion
+from ..geometry.frames import Similarity, motion_basis, small_motion
 from ..geometry.mesh import Mesh
 from ..geometry.rays import RayCaster
 from ..geometry.sphere import icosphere
-from .pose import find_pose
+from .pose import scanner_poses
 from .template import template
 
 _RIM = np.array([0, 0.1, 1]), -0.1
@@ -30,16 +30,10 @@ def vault_frames(skull: Mesh, upright: Array) -> list[Similarity]:
 
     ``upright`` turns the file's frame to RAS.
     """
-    frames = []
-    for pose in (
-        find_pose(skull, likely=rotation_about(np.array([-0.25, 0, 0])) @ upright),
-        find_pose(skull),
-    ):
-        centred = pose.to_template.then(Similarity(np.eye(3), -template().centre))
-        frames.append(
-            (pose.misfit, centred.then(Similarity(np.eye(3), np.zeros(3), 1 / centred.scale)))
-        )
-    return [frame for _, frame in (frames[::-1] if frames[1][0] < 0.7 * frames[0][0] else frames)]
+    return [
+        pose.to_frame.then(Similarity.shifting(-template().centre / pose.to_template.scale))
+        for pose in scanner_poses(skull, upright)
+    ]
 
 
 def sample_vault(caster: RayCaster, frame: Similarity) -> tuple[Array, Array]:

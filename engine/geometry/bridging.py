@@ -1,4 +1,4 @@
-"""Values on a mesh, carried across the places where they are unknown."""
+"""Masks and values on a mesh's vertices, carried along its edges."""
 
 import numpy as np
 from scipy import sparse
@@ -8,19 +8,24 @@ from ..arrays import Array
 from .mesh import Mesh
 
 
-def neighbour_mean(mesh: Mesh, values: Array) -> Array:
-    return (mesh.links @ values) / np.diff(mesh.links.indptr)
-
-
 def widen(mesh: Mesh, mask: Array, rings: int) -> Array:
     for _ in range(rings):
         mask = mask | (mesh.links @ mask > 0)
     return mask
 
 
+def largest_piece(mesh: Mesh, mask: Array) -> Array:
+    from scipy.sparse.csgraph import connected_components
+
+    piece = connected_components(mesh.links[mask][:, mask])[1]
+    largest = np.zeros(len(mask), bool)
+    largest[np.flatnonzero(mask)[piece == np.bincount(piece).argmax()]] = True
+    return largest
+
+
 def smooth(mesh: Mesh, values: Array, passes: int) -> Array:
     for _ in range(passes):
-        values = 0.3 * values + 0.7 * neighbour_mean(mesh, values)
+        values = 0.3 * values + 0.7 * ((mesh.links @ values) / np.diff(mesh.links.indptr))
     return values
 
 
@@ -32,23 +37,3 @@ def bridge(mesh: Mesh, values: Array) -> Array:
         degree = sparse.diags_array(np.diff(rows.indptr) + 1e-9, format="csr")
         filled[gap] = spsolve(degree - rows[:, gap], rows @ filled)
     return filled
-
-
-def clip_mesh(mesh: Mesh, height: Array) -> tuple[Mesh, Array]:
-    """The part where a height is positive, and the former index of each of its vertices.
-
-    Each vertex just below the cut is drawn up to it, so that the rim is smooth.
-    """
-    part, kept = mesh.part(~mesh.faces_within(height <= 0))
-    height = height[kept]
-    low, high = np.vstack([part.edges, part.edges[:, ::-1]]).T
-    crossing = (height[low] <= 0) & (height[high] > 0)
-    low, high = low[crossing], high[crossing]
-    share = (height[low] / (height[low] - height[high]))[:, None]
-    cuts = part.vertices[low] + share * (part.vertices[high] - part.vertices[low])
-    vertices, counts = part.vertices.copy(), np.bincount(low, minlength=len(kept))
-    for axis in range(3):
-        vertices[counts > 0, axis] = (
-            np.bincount(low, cuts[:, axis], len(kept))[counts > 0] / counts[counts > 0]
-        )
-    return part.with_vertices(vertices), kept

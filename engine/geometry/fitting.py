@@ -1,4 +1,4 @@
-"""Spheres and planes fitted to points."""
+"""Spheres and ellipsoids fitted to points, and the place of a peak."""
 
 import numpy as np
 
@@ -71,3 +71,12 @@ def fit_ellipsoid(points: Array) -> tuple[Array, Array]:
         return centre, np.eye(3) / radius**2
     shift = -np.linalg.solve(form, solution[6:]) / 2
     return middle + shift, form / (1 + shift @ form @ shift)
+
+
+def peak_centre(values: Array, places: Array, share: float) -> Array:
+    """The centre of mass of what rises above a ``share`` of a positive maximum.
+
+    Noise moves a flat maximum, but hardly this. ``places`` may have further axes of its own.
+    """
+    weights = np.maximum(values - share * values.max(), 0)
+    return np.tensordot(weights, places, values.ndim) / weights.sum()

@@ -1,5 +1,6 @@
 """Similarity transforms, and the least-squares alignment of corresponding points."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,14 @@ class Similarity:
     @classmethod
     def identity(cls, dimensions: int = 3) -> "Similarity":
         return cls(np.eye(dimensions), np.zeros(dimensions))
+
+    @classmethod
+    def shifting(cls, translation: Array) -> "Similarity":
+        return cls(np.eye(len(translation)), translation)
+
+    @classmethod
+    def scaling(cls, scale: float) -> "Similarity":
+        return cls(np.eye(3), np.zeros(3), scale)
 
     @classmethod
     def into_frame(cls, origin: Array, x: Array, y: Array) -> "Similarity":
@@ -68,6 +77,14 @@ def align(
     rotation, agreement = best_rotation(((target - target_centre) * share[:, None]).T @ centred)
     factor = float(agreement / (share @ np.sum(centred**2, axis=1))) if scale else 1.0
     return Similarity(rotation, target_centre - factor * rotation @ source_centre, factor)
+
+
+def align_landmarks(
+    source: dict[str, Array], target: dict[str, Array], names: Sequence[str], *, scale: bool = False
+) -> Similarity:
+    """`align`, on the points of these names."""
+    ours, theirs = (np.array([points[name] for name in names]) for points in (source, target))
+    return align(ours, theirs, scale=scale)
 
 
 def rotation_about(vector: Array) -> Array:

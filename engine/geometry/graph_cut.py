@@ -1,19 +1,19 @@
 """Multi-label graph cuts by alpha expansion (Boykov, Veksler and Zabih 2001)."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from ..arrays import Array
 
+_SWEEPS = 2
 
-def label_graph(costs: Array, edges: Array, weights: Array, *, sweeps: int = 2) -> Array:
+
+def label_graph(costs: Array, edges: Array, weights: Array) -> Array:
     """Labels that minimise ``sum(costs[node, label]) + sum(weights of edges whose ends differ)``.
 
     ``costs`` is ``(n, labels)``, and infinite where a node may not take a label.
     """
     labels = costs.argmin(axis=1)
-    for _ in range(sweeps):
+    for _ in range(_SWEEPS):
         before = labels.copy()
         for label in range(costs.shape[1]):
             labels[_expand(labels, label, costs, edges, weights)] = label
@@ -24,6 +24,8 @@ def label_graph(costs: Array, edges: Array, weights: Array, *, sweeps: int = 2) 
 
 def _expand(labels: Array, label: int, costs: Array, edges: Array, weights: Array) -> Array:
     """The nodes that do best to take ``label``, by one minimum cut (Kolmogorov and Zabih 2004)."""
+    from scipy.sparse import csgraph, csr_array
+
     may = (labels != label) & np.isfinite(costs[:, label])
     free, number = np.flatnonzero(may), np.cumsum(may) - 1
     if not free.size:
@@ -46,7 +48,7 @@ def _expand(labels: Array, label: int, costs: Array, edges: Array, weights: Arra
     heads = np.concatenate([ends[:, 1], ends[:, 0], nodes, np.full(len(free), sink)])
     capacity = np.concatenate([link, link, np.maximum(-gain, 0), np.maximum(gain, 0)])
     whole = np.round(capacity * 1000 / max(weights.max(), 1e-9)).astype(np.int32)
-    graph = sparse.csr_array((whole, (tails, heads)), shape=(sink + 1,) * 2)
+    graph = csr_array((whole, (tails, heads)), shape=(sink + 1,) * 2)
     spare = graph - csgraph.maximum_flow(graph, source, sink).flow
     reached = csgraph.breadth_first_order(spare > 0, source, return_predecessors=False)
     return free[reached[reached < source]]

@@ -39,6 +39,11 @@ class Mesh:
     def vertex_areas(self) -> Array:
         return self.spread(self.areas) / 3
 
+    @property
+    def sides(self) -> Array:
+        """The three sides of each face in turn, ``(3 m, 2)``."""
+        return self.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+
     @cached_property
     def edges(self) -> Array:
         """Each edge once, ``(e, 2)``."""
@@ -62,7 +67,7 @@ class Mesh:
 
     @cached_property
     def _edges_and_uses(self) -> tuple[Array, Array]:
-        ends = np.sort(self.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64), axis=1)
+        ends = np.sort(self.sides.astype(np.int64), axis=1)
         size = len(self.vertices)
         keys, uses = np.unique(ends[:, 0] * size + ends[:, 1], return_counts=True)
         return np.column_stack(np.divmod(keys, size)), uses
@@ -71,12 +76,16 @@ class Mesh:
         """For each vertex, the sum of a value over its faces."""
         return np.bincount(self.faces.ravel(), np.repeat(per_face, 3), len(self.vertices))
 
-    def volume(self, apex: Array | float = 0.0) -> float:
-        """The signed volume. An open surface is closed by a cone to ``apex``."""
-        return float(np.sum((self.centres - apex) * self.area_vectors) / 3)
+    def volume(self) -> float:
+        """The signed volume. An open surface is closed by a cone to the origin."""
+        return float(np.sum(self.centres * self.area_vectors) / 3)
 
     def with_vertices(self, vertices: Array) -> "Mesh":
         return Mesh(vertices, self.faces)
+
+    def offset(self, distances: Array | float) -> "Mesh":
+        """With each vertex moved out along its normal."""
+        return self.with_vertices(self.vertices + (self.vertex_normals.T * distances).T)
 
     def faces_within(self, vertices: Array) -> Array:
         """Which faces have all their corners in a mask of vertices."""

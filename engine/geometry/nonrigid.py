@@ -16,14 +16,14 @@ _REACHES = (0.9, 0.5, 0.25, 0.14)
 _CONTROLS = 250
 
 
-def place(template: Mesh, target: Mesh, *, scale: bool = True) -> Similarity:
+def _place(template: Mesh, target: Mesh) -> Similarity:
     """From the template onto the target: ICP from each way of matching their principal axes."""
     source, goal = (
         sample_surface(mesh, count)[0] for mesh, count in ((template, 400), (target, 1500))
     )
     tree, attempts = KDTree(goal), []
     axes = [np.linalg.eigh(np.cov(points.T))[1] for points in (source, goal)]
-    size = float(np.sqrt(goal.var(axis=0).sum() / source.var(axis=0).sum())) if scale else 1.0
+    size = float(np.sqrt(goal.var(axis=0).sum() / source.var(axis=0).sum()))
     for signs, order in product(product((1, -1), repeat=3), ([0, 1, 2], [1, 0, 2], [0, 2, 1])):
         rotation = (axes[1][:, order] * signs) @ axes[0].T
         if np.linalg.det(rotation) > 0:
@@ -45,7 +45,7 @@ def register_template(template: Mesh, target: Mesh) -> Array:
 
     Smooth deformations of ever shorter reach are fitted to the closest points in both directions.
     """
-    mesh = place(template, target).mesh(template)
+    mesh = _place(template, target).mesh(template)
     start, points = mesh.vertices, mesh.vertices
     radius = float(np.sqrt(start.var(axis=0).sum()))
     goal = sample_surface(target, 12_000)[0]

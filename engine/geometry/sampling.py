@@ -20,9 +20,9 @@ def sample_surface(mesh: Mesh, count: int, among: Array | None = None) -> tuple[
     return np.einsum("nc,ncd->nd", weights, corners), float(total[-1] / count)
 
 
-def estimate_normals(points: Array, neighbours: int = 10) -> Array:
-    """Unit normals of either sign, from the plane through each point's neighbours."""
-    near = points[KDTree(points).query(points, neighbours)[1]]
+def estimate_normals(points: Array) -> Array:
+    """Unit normals of either sign, from the plane through each point's ten nearest."""
+    near = points[KDTree(points).query(points, 10)[1]]
     near -= near.mean(axis=1, keepdims=True)
     return np.linalg.eigh(near.mT @ near)[1][..., 0]
 

@@ -21,7 +21,7 @@ def icosphere(subdivisions: int) -> Mesh:
         return triangulate(unit(np.vstack([np.roll(corners, k, axis=1) for k in range(3)])))
     coarse = icosphere(subdivisions - 1)
     size, edges = len(coarse.vertices), coarse.edges
-    ends = np.sort(coarse.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 3, 2), axis=2)
+    ends = np.sort(coarse.sides.reshape(-1, 3, 2), axis=2)
     middles = size + np.searchsorted(edges @ [size, 1], ends @ [size, 1])
     faces = np.hstack([coarse.faces, middles])[:, [0, 3, 5, 1, 4, 3, 2, 5, 4, 3, 4, 5]]
     vertices = np.vstack([coarse.vertices, unit(coarse.vertices[edges].sum(axis=1))])

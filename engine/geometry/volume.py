@@ -55,3 +55,13 @@ class Volume:
         index, faces = marching_cubes(self.values, level, mask=within)[:2]
         faces = faces[:, ::-1] if np.linalg.det(self.steps) > 0 else faces
         return Mesh(self.origin + index @ self.steps, faces)
+
+
+def blur_known(values: Array, sd: float) -> Array:
+    """A Gaussian blur, in samples, that skips NaNs. It is NaN where little near by is known."""
+    known = np.isfinite(values)
+    total, weight = (
+        ndimage.gaussian_filter(part, sd, mode="constant")
+        for part in (np.where(known, values, 0), known.astype(values.dtype))
+    )
+    return np.where(weight > 0.3, total / np.maximum(weight, 0.3), np.nan)

@@ -5,9 +5,9 @@ edge is placed at half the height of its own peak, and a thin plate is corrected
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy import special
 
 from ..arrays import Array
 from ..geometry.volume import Volume
@@ -16,12 +16,6 @@ from .envelope import PADDING_BELOW
 STEP = 0.4
 FAINTEST = 110.0
 """The least that bone stands above the tissue round it, in Hounsfield units."""
-
-# A plate of each thickness, and its width at half its peak, both in SDs of the blur.
-_THICKNESS = np.linspace(0.05, 8, 160)
-_OFFSETS = np.linspace(0, 6, 600)[:, None]
-_PLATES = special.ndtr(_OFFSETS + _THICKNESS / 2) - special.ndtr(_OFFSETS - _THICKNESS / 2)
-_WIDTHS = 2 * np.array([np.interp(-plate[0] / 2, -plate, _OFFSETS[:, 0]) for plate in _PLATES.T])
 
 
 @dataclass(frozen=True)
@@ -77,17 +71,25 @@ def find_plates(
 
     outer, inner = edge(last, 1), edge(first, -1)
     width = (outer - inner) / np.maximum(blur, 1e-3)
+    widths, thicknesses = _blurred_plates()
     # Below the blur's own width, noise decides. No plate is taken as less than half of its image.
-    excess = (
-        (width - np.maximum(np.interp(width, _WIDTHS, _THICKNESS), width / 2))
-        * blur
-        * (width < _WIDTHS[-1])
-    )
+    thickness = np.maximum(np.interp(width, widths, thicknesses), width / 2)
+    excess = (width - thickness) * blur * (width < widths[-1])
     found = np.where(peak > FAINTEST, 0, np.nan)
     cut = np.where(
         peak > FAINTEST, missing[rays, np.minimum(last + 2, count - 1)], missing[:, count // 2]
     )
     return Plates(outer - excess / 2 + found, inner + excess / 2 + found, peak, ~cut)
+
+
+@cache
+def _blurred_plates() -> tuple[Array, Array]:
+    """The widths at half their peak of plates of rising thicknesses, both in SDs of the blur."""
+    from scipy.special import ndtr
+
+    thicknesses, offsets = np.linspace(0.05, 8, 160), np.linspace(0, 6, 600)
+    plates = ndtr(offsets + thicknesses[:, None] / 2) - ndtr(offsets - thicknesses[:, None] / 2)
+    return 2 * np.array([np.interp(-one[0] / 2, -one, offsets) for one in plates]), thicknesses
 
 
 def blur_along(volume: Volume, directions: Array) -> Array:
