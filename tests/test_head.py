@@ -6,6 +6,7 @@ import trimesh
 
 from benchmarks.head_accuracy import compare
 from calvaria.engine.centiles.builtin import who
+from calvaria.engine.cranium.bone import to_bone_frame
 from calvaria.engine.cranium.outlook import CIRCUMFERENCE
 from calvaria.engine.cranium.reference import built_in_head
 from calvaria.engine.geometry.mesh import unit
@@ -52,6 +53,12 @@ def test_the_skull_lies_inside_the_skin(age):
     bone = HEAD.mesh("bone", 1, age).vertices
     skin = RayCaster(HEAD.mesh("skin", 1, age)).outermost(np.zeros(3), unit(bone)).distance
     assert (skin - np.linalg.norm(bone, axis=1)).min() > 1.5
+
+
+def test_drawn_heads_keep_the_bones_frame_on_the_midline():
+    for shape in HEAD.model.sample(0, YEAR, 10, np.random.default_rng(0)):
+        frame = to_bone_frame(HEAD.anatomy.landmarks_of(shape))
+        assert frame.rotation[0] == pytest.approx([1, 0, 0], abs=1e-3)
 
 
 def test_conditioning_follows_the_published_correlation():

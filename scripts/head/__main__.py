@@ -25,7 +25,7 @@ from calvaria.engine.units import MONTH, YEAR
 from . import spread
 from .mean import MeanHead, mean_head
 from .melbourne import measure_heads, proportions_at
-from .skull import colorado_table, measure_skull
+from .skull import Skull, colorado_table, measure_skull
 
 AGES = 10 * YEAR * np.linspace(0, 1, 51) ** 2
 GAIN_FROM_5_TO_10 = 21.5
@@ -61,8 +61,8 @@ def circumference(sex: int) -> tuple[Array, Array]:
     return median + later, lookup.value(1) / median - 1
 
 
-def mean_heads(data: Path) -> list[list[MeanHead]]:
-    skull, faces = measure_skull(data / "colorado"), measure_heads(data / "heads")
+def mean_heads(skull: Skull, data: Path) -> list[list[MeanHead]]:
+    faces = measure_heads(data / "heads")
     index = colorado_table(data / "colorado", "CI", AGES)[..., 0]
     medians = [circumference(sex)[0] for sex in (0, 1)]
     # Within the 3.0 to 3.8 mm that WHO's circumference and the Colorado bone imply.
@@ -84,7 +84,7 @@ def mean_heads(data: Path) -> list[list[MeanHead]]:
     ]
 
 
-def describe(head: MeanHead, data: Path) -> Anatomy:
+def describe(head: MeanHead, skull: Skull, data: Path) -> Anatomy:
     surfaces, start = {}, 0
     for name, mesh in (("skin", head.skin), ("ears", head.ears), ("bone", head.bone)):
         surfaces[name] = Surface(start, len(mesh.vertices), mesh.faces.astype(np.int32))
@@ -94,7 +94,7 @@ def describe(head: MeanHead, data: Path) -> Anatomy:
     thickness = colorado_table(data / "colorado", "BoneThickness", AGES)[
         ..., [0, 0, 0, 1, 1, 2, 1, 1]
     ]
-    bones = measure_skull(data / "colorado").bones.astype(np.uint8)
+    bones = skull.bones.astype(np.uint8)
     return Anatomy(surfaces, landmarks, bones, thickness, head.tint.astype(np.float16))
 
 
@@ -104,7 +104,11 @@ def uncalibrated_model(heads: list[list[MeanHead]], one_year: MeanHead) -> Growt
     weights, trends = low_rank(means.reshape(2 * len(AGES), -1), tolerance=0.02)
     # Scaled so that each entry of the basis is of the order of a millimetre.
     norm = np.sqrt(np.mean(weights**2, axis=0))
-    fields = spread.relative_fields(one_year.points, one_year.skin)
+    # The dorsum's two ends move as its middle does. So close together, any difference between
+    # them would turn the bone's frame off the midline.
+    places = one_year.points.copy()
+    places[-3:-1, 0] = 0
+    fields = spread.relative_fields(places, one_year.skin)
     basis = np.concatenate(
         [
             (trends * norm[:, None]).reshape(-1, *means.shape[2:]),
@@ -138,9 +142,10 @@ def calibrate(rough: HeadReference) -> GrowthModel:
 
 
 def main(data: Path) -> None:
-    heads = mean_heads(data)
+    skull = measure_skull(data / "colorado")
+    heads = mean_heads(skull, data)
     one_year = heads[0][int(np.searchsorted(AGES, YEAR))]
-    anatomy = describe(one_year, data)
+    anatomy = describe(one_year, skull, data)
     rough = with_curves(PROVENANCE, uncalibrated_model(heads, one_year), anatomy)
     write_archive(BUILT_IN, "growth", with_curves(PROVENANCE, calibrate(rough), anatomy))
 

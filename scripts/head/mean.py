@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize
 
 from calvaria.engine.arrays import Array
-from calvaria.engine.cranium.bone import BONE_LANDMARKS, height_above_base, to_bone_frame
+from calvaria.engine.cranium.bone import height_above_base, to_bone_frame
 from calvaria.engine.cranium.skin import skin_measures
 from calvaria.engine.geometry.frames import rotation_about
 from calvaria.engine.geometry.mesh import Mesh, unit
@@ -15,7 +15,7 @@ from calvaria.engine.geometry.sphere import fit_harmonics, harmonics
 
 from .face import ears, skin_directions, with_features
 from .melbourne import Proportions
-from .skull import Skull
+from .skull import Skull, named_landmarks
 
 DIRECTIONS = skin_directions()
 _BASIS, _DEGREES = harmonics(DIRECTIONS.vertices, 8, symmetric=True)
@@ -64,7 +64,7 @@ def mean_head(
     stretch = np.array([1, 1, height])
     for _ in range(6):
         head = _dress(points * stretch, skull.faces, face, scalp)
-        frame = to_bone_frame(_named(head.landmarks))
+        frame = to_bone_frame(named_landmarks(head.landmarks))
         width, length, _ = np.ptp(frame(head.bone.vertices), axis=0)
         widen = np.sqrt(index / 100 * length / width)
         grow = circumference / skin_measures(head.skin)["skin_circumference_mm"]
@@ -72,15 +72,11 @@ def mean_head(
     return head
 
 
-def _named(points: Array) -> dict[str, Array]:
-    return dict(zip(BONE_LANDMARKS, points[-4:], strict=True))
-
-
 def _dress(points: Array, faces: Array, face: Proportions, scalp: float) -> MeanHead:
     """Seat the skull in the Melbourne head, and bend the two until a scalp lies between them."""
     bone = Mesh(points[:-4], faces)
-    outside = bone.vertices + scalp * bone.vertex_normals
-    height = height_above_base(bone.vertices, _named(points)) / np.ptp(outside[:, 1])
+    outside = bone.offset(scalp).vertices
+    height = height_above_base(bone.vertices, named_landmarks(points)) / np.ptp(outside[:, 1])
     # Towards the base, muscle lies between bone and skin.
     bare = np.clip((height - 0.04) / 0.14, 0, 1)
 

@@ -38,6 +38,11 @@ class Skull:
     points: Callable[[float], Array]
 
 
+def named_landmarks(points: Array) -> dict[str, Array]:
+    """The last four points."""
+    return dict(zip(BONE_LANDMARKS, points[-4:], strict=True))
+
+
 def colorado_table(folder: Path, name: str, ages: Array) -> Array:
     """A table at the given days, as ``(2, ages, columns)`` by sex."""
     table = pd.read_csv(folder / f"{name}.csv").to_numpy(float)
@@ -64,7 +69,7 @@ def measure_skull(folder: Path) -> Skull:
     bone_towards = _fit_sutures(directions, data["bone"])
 
     def label(towards: Array) -> Array:
-        named = dict(zip(BONE_LANDMARKS, landmarks[0], strict=True))
+        named = named_landmarks(landmarks[0])
         return np.where(height_above_base(surface(towards), named) > 0, bone_towards(towards), 0)
 
     sphere = _snap_to_borders(icosphere(4), label)

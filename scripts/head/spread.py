@@ -8,8 +8,8 @@ from scipy import special
 
 from calvaria.engine.arrays import Array
 from calvaria.engine.centiles.correlation import clock
+from calvaria.engine.cranium.reference import EVEN_POINTS
 from calvaria.engine.geometry.mesh import Mesh, unit
-from calvaria.engine.geometry.sphere import icosphere
 from calvaria.engine.units import MONTH
 
 SMOOTH_MODES = 44
@@ -36,7 +36,7 @@ def relative_fields(points: Array, skin: Mesh) -> Array:
     """
     x, y, z = unit(points).T
     fade = 1 / (1 + np.exp(-(z + 0.12) / 0.16))
-    even = skin.vertices[: len(icosphere(4).vertices)]
+    even = skin.vertices[:EVEN_POINTS]
     vault = even[unit(even)[:, 2] > -0.1]
 
     def kernel(a: Array, b: Array) -> Array:
