@@ -50,6 +50,10 @@ class Validation:
     tables: list[Table] = field(default_factory=list)
     plots: list[Plot] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        if any(len(row) != len(table.head) for table in self.tables for row in table.rows):
+            raise ValueError("expected a cell under each heading of a table")
+
     def data(self) -> dict[str, Any]:
         """As JSON, without the plots."""
         tables = {

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from ..arrays import Array
+from ..arrays import Array, require_shapes
 from ..progress import Progress, silent
 from ..stats.pca import principal_axes
 from .features import MIDDLE, RADIUS, describe
@@ -33,6 +33,10 @@ class Stage:
 
     centre: Array
     weights: Array
+
+    def __post_init__(self) -> None:
+        *features, offsets = self.weights.shape
+        require_shapes((self.centre, tuple(features)), (self.weights, (*features, offsets)))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, require_shapes
 from ..errors import InputError
 from ..provenance import Sourced
 from ..validation import Validation
@@ -56,6 +56,14 @@ class Annotator(Sourced):
     finder: Finder
     confidence: Confidence
     validation: Validation | None = None
+
+    def __post_init__(self) -> None:
+        count, sure = len(self.finder.mean), self.confidence
+        require_shapes(
+            (self.finder.mean, (len(self.names), 2)),
+            (sure.error, (count,)),
+            (sure.unrest, (count,)),
+        )
 
     def annotate(self, picture: Array) -> Annotation:
         found = self.finder.find(picture, (self.method,))[self.method]

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from ..arrays import Array
+from ..arrays import Array, require_shapes
 from ..provenance import Sourced
 from ..shapes.model import LinearModel
 from ..validation import Validation
+from .dome import SHELLS, rays
+from .measures import MEASURES
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,11 @@ class JointReference(Sourced):
     subjects: int
     automatic: float
     validation: Validation | None = None
+
+    def __post_init__(self) -> None:
+        count, measures = len(rays().vertices), (len(MEASURES),)
+        require_shapes((self.unevenness, (count,)), (self.means, measures), (self.sds, measures))
+        require_shapes((self.model.mean, (count * len(SHELLS),)))
 
     def centiles(self, measures: Array) -> Array:
         """For a new subject, by Student's t. Two sides of one subject count as one."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, require_faces, require_shapes
 from ..errors import InputError
 from ..geometry.frames import align
 from ..provenance import Sourced
@@ -45,10 +45,14 @@ class GrowthModel:
 
     def __post_init__(self) -> None:
         ages, terms, modes = len(self.ages), len(self.basis), self.clocks.shape[-1]
-        expected = (2, ages, terms), (2, ages, terms, modes), (ages, modes)
-        found = self.mean.shape, self.loadings.shape, self.clocks.shape
-        if found != expected or self.basis.ndim != 3:
-            raise ValueError(f"mean, loadings and clocks have shapes {found}, not {expected}")
+        _, points, dimensions = self.basis.shape
+        require_shapes(
+            (self.ages, (ages,)),
+            (self.basis, (terms, points, dimensions)),
+            (self.mean, (2, ages, terms)),
+            (self.loadings, (2, ages, terms, modes)),
+            (self.clocks, (ages, modes)),
+        )
 
     @property
     def modes(self) -> int:
@@ -123,6 +127,9 @@ class ShapeGrowth(Sourced):
     names: tuple[str, ...] = ()
     faces: Array | None = None
     validation: Validation | None = None
+
+    def __post_init__(self) -> None:
+        require_faces(self.faces, self.model.basis.shape[1])
 
     def forecast(
         self, points: Array, sex: int | None, age: float, to_age: float

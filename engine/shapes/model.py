@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from ..arrays import Array
+from ..arrays import Array, require_shapes
 from ..stats.gaussian import latent_posterior
 from ..stats.pca import principal_axes
 
@@ -23,6 +23,12 @@ class LinearModel:
     sds: Array
     total: float
     count: int
+
+    def __post_init__(self) -> None:
+        modes, features = self.sds.size, self.mean.size
+        require_shapes(
+            (self.mean, (features,)), (self.modes, (modes, features)), (self.sds, (modes,))
+        )
 
     @classmethod
     def fit(cls, rows: Array, *, most: int | None = None) -> "LinearModel":

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..arrays import Array
+from ..arrays import Array, require_faces
 from ..errors import InputError
 from ..geometry.frames import align, best_rotation
 from ..provenance import Sourced
@@ -50,6 +50,11 @@ class ShapeReference(Sourced):
     names: tuple[str, ...] = ()
     faces: Array | None = None
     validation: Validation | None = None
+
+    def __post_init__(self) -> None:
+        if self.dimensions not in (2, 3) or len(self.names) not in (0, len(self.mean)):
+            raise ValueError("expected points in 2 or 3 dimensions, with a name each or none")
+        require_faces(self.faces, len(self.mean))
 
     @property
     def mean(self) -> Array:
