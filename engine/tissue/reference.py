@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, require_faces, require_shapes
 from ..errors import InputError
 from ..geometry.bridging import smooth
 from ..geometry.frames import align
@@ -49,6 +49,15 @@ class Pairs:
     skulls: Array
     thickness: Array
     facts: Array
+
+    def __post_init__(self) -> None:
+        count, points = self.thickness.shape
+        require_shapes(
+            (self.skulls, (count, points, 3)),
+            (self.thickness, (count, points)),
+            (self.facts, (count, 2)),
+        )
+        require_faces(self.faces, points)
 
     def part(self, rows: Array) -> "Pairs":
         return Pairs(self.faces, self.skulls[rows], self.thickness[rows], self.facts[rows])
@@ -133,6 +142,9 @@ class Pairs:
             thickness, sd = thickness + shift, sd * left
         thickness = thickness.clip(0.5)
         return Skin(dressed(skull, self.faces, thickness), thickness, sd, weights)
+
+    def __post_init__(self) -> None:
+        require_shapes((self.region, self.pairs.thickness.shape[1:]))
 
 
 @dataclass(frozen=True)
