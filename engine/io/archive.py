@@ -65,9 +65,11 @@ def unpack(data: bytes) -> tuple[str, Any]:
 
         document = json.loads(read_member(archive, "document.json"), object_hook=decode)
         version, kind, content = int(document["version"]), document["kind"], document["content"]
+    if version not in range(1000) or not isinstance(kind, str) or len(kind) > 40:
+        raise InputError(_NOT_OURS)
     if version > FORMAT_VERSION:
         raise InputError(f"This file has format version {version}. Update Calvaria to open it.")
-    return str(kind), content
+    return kind, content
 
 
 def restore(expected: type[T], content: Any) -> T:

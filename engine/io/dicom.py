@@ -35,7 +35,7 @@ _IMAGE_CLASSES = (pydicom.uid.CTImageStorage, pydicom.uid.MRImageStorage)
 _JPEG_STARTS = b"\xc0\xc1\xc2\xc3\xf7"
 """The markers of a frame's header in baseline, extended, progressive and lossless JPEG, and JPEG-LS."""
 _J2K_START = b"\xff\x4f\xff\x51"
-_DECODING_TAGS = (
+_DECODING_TAGS = {
     *(
         "SOPClassUID",
         "SOPInstanceUID",
@@ -49,7 +49,7 @@ _DECODING_TAGS = (
     *("BitsAllocated", "BitsStored", "HighBit", "RescaleSlope", "RescaleIntercept"),
     *("ImagePositionPatient", "ImageOrientationPatient", "PixelSpacing", "SpacingBetweenSlices"),
     *("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"),
-)
+}
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,15 @@ def decode(path: Path) -> sitk.Image:
     """
     with refusing(_damaged(path)), tempfile.TemporaryDirectory() as folder:
         whole, copy = pydicom.dcmread(path), pydicom.Dataset()
-        copy.update({tag: whole[tag].value for tag in _DECODING_TAGS if tag in whole})
+        for tag in _DECODING_TAGS.intersection(whole.dir()):
+            setattr(copy, tag, whole[tag].value)
         copy.file_meta = pydicom.FileMetaDataset()
         copy.file_meta.TransferSyntaxUID = syntax = whole.file_meta.TransferSyntaxUID
         if syntax.is_compressed:
             count = int(copy.get("NumberOfFrames") or 1)
             frames = list(pydicom.encaps.generate_frames(copy.PixelData, number_of_frames=count))
             is_whole = len(frames) == count and all(_agrees(frame, copy) for frame in frames)
+            copy.PixelData = pydicom.encaps.encapsulate(frames)
         else:
             is_whole = len(copy.PixelData) >= get_expected_length(copy)
         if not is_whole or copy.SamplesPerPixel not in (1, 3):

@@ -12,7 +12,7 @@ from ..arrays import Array
 from ..errors import InputError
 from .files import MEGABYTE, check_file, read_text
 from .guards import naming, refusing
-from .quantities import LARGEST, parse_amounts
+from .quantities import LARGEST, parse_amounts, shorten
 from .tables import SPREADSHEETS, read_table
 
 MAX_BYTES = 500 * MEGABYTE
@@ -139,7 +139,9 @@ def _tps(text: str) -> list[Landmarks]:
         expected = sum(int(value) for key, value in pairs if key.upper() in ("LM", "LM3", "POINTS"))
         points = _numbers([line for line in lines if "=" not in line])
         if len(points) != expected:
-            raise InputError(f"Specimen {len(found) + 1} has {len(points)} points, not {expected}.")
+            raise InputError(
+                f"Specimen {len(found) + 1} has {len(points)} points, not {shorten(str(expected))}."
+            )
         points = points[: int(pairs[0][1])]
         points[(points == -1).all(axis=1)] = np.nan  # tpsDig's mark for a missing landmark
         label = tags.get("ID") or tags.get("IMAGE") or str(len(found) + 1)
@@ -182,7 +184,7 @@ def _pts(text: str) -> list[Landmarks]:
     rows = re.findall(rf"(?m)^([A-Za-z]\S*[ \t]+)?((?:{_NUMBER}[ \t]+){{1,2}}{_NUMBER})$", lines)
     stated = re.search(r"(?im)^(?:n_points:\s*)?(\d+)$", lines)
     if stated and int(stated[1]) != len(rows):
-        raise InputError(f"The file states {int(stated[1]):,} points and has {len(rows):,}.")
+        raise InputError(f"The file states {shorten(stated[1])} points and has {len(rows)}.")
     points = _numbers([numbers for _, numbers in rows])
     return [
         Landmarks(
