@@ -89,13 +89,13 @@ def projecting(kind: str, folder: Path) -> Iterator[Task]:
         yield Task(f"project {kind}, {size} subject", "project", (reference, path), page)
 
 
-# The large cohort is ten times a usual one or, for the last two, the kind's limit.
+# The large cohort is ten times a usual one or, for the last, the kind's limit.
 _SUBJECTS = {
     "centiles": (400, 20_000),
     "growth": (15, 300),
     "shape": (30, 1000),
     "joint": (10, 350),
-    "tissue": (6, 100),
+    "tissue": (6, 120),
     "annotator": (12, 1000),
 }
 

@@ -9,7 +9,6 @@ GHOST = "#56b4e9"
 SKIN_TONE = "#e9c9ae"
 SKIN = [[0, SKIN_TONE], [0.45, "#d2927f"], [1, "#6b4a3f"]]
 BONE = "#e8e0cc"
-SEXES = ("#0089cf", "#d9730d")
 SERIES = ("#0089cf", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#8792a2")
 BONES = ("#8792a2", "#e69f00", "#f0c050", "#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#cc79a7")
 """By bone label. Left and right are shades of one hue."""

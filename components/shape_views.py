@@ -20,11 +20,7 @@ def modes_scene(exhibit: Exhibit) -> Scene:
     basis = _in_3d(np.concatenate([exhibit.mean[None], exhibit.modes[:SLIDERS]]))
     weights = np.eye(1, len(basis))
     layers = [
-        Layer(
-            Morph(weights, basis.reshape(len(basis), -1)),
-            exhibit.faces,
-            palette.CHILD if exhibit.faces is None else palette.BONE,
-        )
+        Layer(Morph(weights, basis.reshape(len(basis), -1)), exhibit.faces, _colour(exhibit.faces))
     ]
     if exhibit.faces is None:
         layers.append(Layer(Morph.still(basis[0]), None, palette.LINE, 0.5))
@@ -34,16 +30,8 @@ def modes_scene(exhibit: Exhibit) -> Scene:
 def pictures_scene(pictures: list[Picture], caption: str) -> Scene:
     layers = []
     for one in pictures:
-        colour = (
-            palette.GHOST
-            if one.translucent
-            else palette.CHILD
-            if one.faces is None
-            else palette.BONE
-        )
-        layer = Layer(
-            Morph.still(_in_3d(one.points)), one.faces, colour, 0.3 if one.translucent else 1
-        )
+        colour, opacity = (palette.GHOST, 0.3) if one.translucent else (_colour(one.faces), 1.0)
+        layer = Layer(Morph.still(_in_3d(one.points)), one.faces, colour, opacity)
         if one.values is not None and one.faces is not None:
             values = np.nan_to_num(one.values)
             top = float(np.quantile(np.abs(values), 0.99)) or 1.0
@@ -102,6 +90,10 @@ def _scene(layers: list[Layer], points: Array, caption: str) -> Scene:
     flat = points.shape[1] == 2
     marks = {name: way for name, way in _AXES.items() if name != "z" or not flat}
     return Scene(tuple(layers), captions=(caption,), marks=marks, view="Top" if flat else "Oblique")
+
+
+def _colour(faces: Array | None) -> str:
+    return palette.CHILD if faces is None else palette.BONE
 
 
 def _in_3d(points: Array) -> Array:

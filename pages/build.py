@@ -287,4 +287,4 @@ def keep(_clicks: Any, name: str | None, consent: bool) -> blocks.Component:
         download("lms.csv", partial(write_table, lms_table(entry.as_type(CentileReference, ""))))
     else:
         download(f"{entry.kind}.calvaria", entry.write)
-    return None
+    return None if consent else no_update

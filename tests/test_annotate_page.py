@@ -21,7 +21,7 @@ def test_images_are_annotated_corrected_and_exported(
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Drop images here").click()
     chooser.value.set_files([tmp_path / "broken.png", tmp_path / "subject.png"])
-    expect(page.locator("#annotate-refused")).to_contain_text("not a readable picture")
+    expect(page.locator("#annotate-refused")).to_contain_text("no picture in PNG")
     summary = page.locator("#annotate-summary")
     expect(summary).to_contain_text("0 moved")
     before = pd.read_csv(saved(page, "Download CSV", tmp_path / "before.csv"))

@@ -16,8 +16,7 @@ def test_centiles_are_built_saved_and_offered(visit, tmp_path):
     page.get_by_role("button", name="Save on this server").click()
     expect(page.locator("#build-saved")).to_contain_text("Saved")
     assert "age_days" in saved(page, "Download as an LMS table", tmp_path / "lms.csv").read_text()
-    page.get_by_role("link", name="Norms").click()
-    choose(page, "Reference", "Our <clinic>")
+    page.get_by_role("link", name="Open it on Norms").click()
     expect(page.locator("#norm-caption")).to_contain_text("Our <clinic> (simulated)")
 
 
@@ -39,7 +38,7 @@ def test_a_subject_is_excluded_after_review(visit, tmp_path):
         in reference(saved(page, "Download", tmp_path / "ref")).provenance.sample_size
     )
     page.get_by_role("link", name="Open it on Shapes").click()
-    page.get_by_label("Age", exact=True).first.fill("10d")
+    page.get_by_role("textbox", name="Age", exact=True).fill("10d")
     page.get_by_label("Forecast to the age").fill("150d")
     first = pd.read_csv(tmp_path / "cohort.csv").query("animal == 'animal1' and age_days == 10")
     first[["x", "y"]].to_csv(tmp_path / "subject.csv", index=False)

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from calvaria.engine import InputError
 from calvaria.engine.geometry.frames import small_motion
 from calvaria.engine.geometry.mesh import Mesh
 from calvaria.engine.geometry.sphere import icosphere
-from calvaria.engine.tissue import currents
+from calvaria.engine.tissue import currents, regression
 from calvaria.engine.tissue.currents import Current
 from calvaria.engine.tissue.matching import register
-from calvaria.engine.tissue.patches import patch_between, skin_patch
+from calvaria.engine.tissue.patches import patch_between
 from calvaria.engine.tissue.regression import Comparisons, Setting, neighbour_weights, regress
 
 BALL = icosphere(3)
@@ -80,14 +81,22 @@ def test_choice_ignores_the_subjects_left_out():
     assert chosen.c > 1
 
 
-def test_patch_is_the_smaller_side_on_skull_and_skin():
+def test_a_large_cohort_is_regressed_on_the_nearest_skulls(monkeypatch):
+    monkeypatch.setattr(regression, "CANDIDATES", 2)
+    skulls, skins = subjects([60] * 5, [3] * 5)
+    stretch = np.array([[1, 1, height] for height in (1.3, 1.02, 0.7, 0.98, 1)])[:, None]
+    skulls, skins = skulls * stretch, skins * stretch
+    weights = regress(skulls[4], skulls[:4], skins[:4], CAP.faces, Setting(15, 5))[1]
+    assert (weights > 0).tolist() == [False, True, False, True]
+
+
+def test_patch_is_the_smaller_side():
     patch = patch_between(BALL, SQUARE)
     assert patch[BALL.centres[:, 2] > 0.9].all()
     assert not patch[BALL.centres[:, 2] < 0.55].any()
-    assert np.array_equal(patch, skin_patch(BALL, BALL.with_vertices(BALL.vertices * 2), SQUARE))
 
 
 @pytest.mark.parametrize("landmarks", [SQUARE[:2], SQUARE[[0, 0, 0]]])
 def test_landmarks_must_enclose_something(landmarks):
-    with pytest.raises(ValueError, match="landmarks"):
+    with pytest.raises(InputError, match="landmarks"):
         patch_between(BALL, landmarks)

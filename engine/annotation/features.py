@@ -47,8 +47,8 @@ def channels(values: Array) -> Array:
     return halved(flat.reshape(*values.shape, CHANNELS))
 
 
-def pyramid(crop: Array) -> list[Array]:
-    """Level k has a pixel for every ``2 ** (k + 1)`` of the crop's."""
+def histograms(crop: Array) -> list[Array]:
+    """A pyramid of `channels`. Level k has a pixel for every ``2 ** (k + 1)`` of the crop's."""
     levels, maps = [], channels(crop)
     for _ in range(5):
         level = ndimage.gaussian_filter(maps, (0.9, 0.9, 0), truncate=2.3)

@@ -1,5 +1,6 @@
 """From a whole picture to its landmarks, by each method."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,11 +9,12 @@ from ..arrays import Array
 from ..geometry.frames import Similarity, align
 from ..progress import Progress
 from ..shapes.procrustes import procrustes
+from ..stats.threads import in_threads
 from .aam import Aam
 from .asm import Asm
 from .cascade import Cascade
 from .clm import Clm
-from .features import MIDDLE, RADIUS, describe, pyramid, resampled
+from .features import MIDDLE, RADIUS, describe, histograms, resampled
 from .search import Search, shifted, turned
 
 METHODS = {
@@ -21,7 +23,8 @@ METHODS = {
     "aam": "Active appearance model",
     "clm": "Constrained local model",
 }
-_COPIES = 4
+_MOST_COPIES, _ENOUGH_COPIES = 4, 1200
+"""Of each picture, and of all together."""
 
 
 @dataclass(frozen=True)
@@ -36,20 +39,26 @@ class Examples:
     copies: list[list[tuple[list[Array], Array]]]
 
     @classmethod
-    def of(cls, pictures: list[Array], shapes: Array, progress: Progress) -> "Examples":
+    def of(cls, read: Callable[[int], Array], shapes: Array, progress: Progress) -> "Examples":
+        """``read`` gives each picture by its index, so that they need not all be held at once."""
         mean = procrustes(shapes, scale=True).mean
         mean = mean / np.sqrt(np.sum(mean**2) / len(mean)) * RADIUS + MIDDLE
         poses = [align(mean, shape, scale=True) for shape in shapes]
-        random, copies = np.random.default_rng(0), []
-        crops: list[Array] = []
-        for picture, shape, pose in zip(pictures, shapes, poses, strict=True):
-            progress(len(crops) / len(pictures), "Describing the pictures")
-            values = picture.astype(np.float32)
-            crops.append(resampled(values, pose))
-            copies.append([_copy(values, shape, pose, random) for _ in range(_COPIES)])
+        count = int(np.clip(_ENOUGH_COPIES // len(shapes), 1, _MOST_COPIES))
+        draws = np.random.default_rng(0).standard_normal((len(shapes), count, 5))
+
+        def prepare(index: int) -> tuple[float, Array, list[tuple[list[Array], Array]]]:
+            picture, pose = read(index), poses[index]
+            copies = [_copy(picture, shapes[index], pose, draw) for draw in draws[index]]
+            return np.sqrt(picture.size), resampled(picture, pose), copies
+
+        prepared = []
+        for one in in_threads(prepare, range(len(shapes))):
+            prepared.append(one)
+            progress(len(prepared) / len(shapes), "Describing the pictures")
+        sides, crops, copies = zip(*prepared, strict=True)
         inside = np.array([pose.inverse(shape) for pose, shape in zip(poses, shapes, strict=True)])
-        sides = np.sqrt([picture.size for picture in pictures])
-        return cls(mean, poses, sides, np.array(crops), inside, copies)
+        return cls(mean, poses, np.array(sides), np.array(crops), inside, list(copies))
 
 
 @dataclass(frozen=True)
@@ -93,15 +102,15 @@ class Finder:
     def find(self, picture: Array, methods: tuple[str, ...]) -> dict[str, Found]:
         pose = self.search(picture)
         rough = pose(
-            self.cascade.move_whole(pyramid(resampled(picture, pose)), self.mean, (0, 0, 1))
+            self.cascade.move_whole(histograms(resampled(picture, pose)), self.mean, (0, 0, 1))
         )
         pose = align(self.mean, rough, scale=True)
         crop, found = resampled(picture, pose), {}
-        levels = pyramid(crop)
+        levels = histograms(crop)
         first, scatter = self._refine(levels, pose.inverse(rough))
         # A second look, a little turned and enlarged, averages out the grid's own noise.
         aside = _about_middle(turned(0.04, 0.96))
-        other = pyramid(resampled(picture, aside.then(pose)))
+        other = histograms(resampled(picture, aside.then(pose)))
         second = self._refine(other, aside.then(pose).inverse(rough))[0]
         regressed = (first + aside(second)) / 2
         likeness = float(np.nan_to_num(np.corrcoef(_look(levels, regressed), self.look)[0, 1]))
@@ -121,13 +130,12 @@ def _about_middle(move: Similarity) -> Similarity:
     return shifted(-MIDDLE, -MIDDLE).then(move).then(shifted(MIDDLE, MIDDLE))
 
 
-def _copy(
-    picture: Array, shape: Array, pose: Similarity, random: np.random.Generator
-) -> tuple[list[Array], Array]:
-    turn = turned(random.normal(0, 0.04), np.exp(random.normal(0, 0.04)))
-    moved = _about_middle(turn).then(shifted(*random.normal(0, 2, 2))).then(pose)
-    gamma = np.float32(np.exp(random.normal(0, 0.25)))
-    return pyramid(resampled(picture, moved) ** gamma), moved.inverse(shape)
+def _copy(picture: Array, shape: Array, pose: Similarity, draw: Array) -> tuple[list[Array], Array]:
+    """``draw`` holds five standard normal values."""
+    angle, size, x, y, light = draw * [0.04, 0.04, 2, 2, 0.25]
+    moved = _about_middle(turned(angle, np.exp(size))).then(shifted(x, y)).then(pose)
+    gamma = np.float32(np.exp(light))
+    return histograms(resampled(picture, moved) ** gamma), moved.inverse(shape)
 
 
 def _look(levels: list[Array], points: Array) -> Array:

@@ -128,7 +128,7 @@ def reference_chart(
     x, ages = x[inside] / per_unit, ages[inside]
     index, corrected = lookup.index[inside], scoring_age(ages, gestation) != ages
     sources = [reference.curves[position].source for position in index.tolist()]
-    changes = 1 + np.flatnonzero(np.diff(index) | np.diff(corrected))
+    changes = (1 + np.flatnonzero(np.diff(index) | np.diff(corrected))).tolist()
     breaks = [
         i for i in changes if sources[i] != sources[i - 1] or corrected[i] != corrected[i - 1]
     ]

@@ -75,7 +75,7 @@ def distance_map(radii: Array) -> Array:
     """
     surface = dome(radii)
     places = (rays().vertices[:, None] * SHELLS[:, None]).reshape(-1, 3)
-    nearest = KDTree(surface.vertices, leafsize=32).query(places, eps=0.02)[1]
+    nearest = KDTree(surface.vertices, leafsize=32).query(places, eps=0.02, workers=-1)[1]
     across = np.sum((places - surface.vertices[nearest]) * surface.vertex_normals[nearest], axis=1)
     return np.copysign(across, (SHELLS - radii[:, None]).ravel()).astype(np.float32)
 

@@ -18,6 +18,7 @@ from ..io.landmark_export import write_landmarks
 from ..io.landmarks import read_landmarks
 from ..io.pictures import FORMATS, read_picture
 from ..progress import within
+from ..stats.threads import in_threads
 from ..store.parallel import each
 from ..validation import Validation
 from .base import Fitted, Kind, Outcome, Review, Study, Subject
@@ -36,14 +37,18 @@ MAX_PICTURES, MAX_LANDMARKS = 1000, 200
 
 
 def fit(study: Study) -> Fitted:
-    specimens, shapes, pictures, reviews = _read(study, 8)
+    specimens, shapes, reviews = _read(study, 8)
     method = study.method or next(iter(METHODS))
     names = specimens[0].names or tuple(str(number + 1) for number in range(shapes.shape[1]))
     ids, codes = np.unique([one.member.id for one in specimens], return_inverse=True)
     held = np.random.default_rng(0).permutation(len(ids))[codes] % 5 == 0
-    examples = Examples.of(pictures, shapes, within(study.progress, 0.1, 0.4))
+    examples = Examples.of(
+        lambda index: read_picture(specimens[index].member.file),
+        shapes,
+        within(study.progress, 0.1, 0.4),
+    )
     trial = Finder.train(examples, np.flatnonzero(~held), within(study.progress, 0.4, 0.65))
-    found = _find(trial, [pictures[index] for index in np.flatnonzero(held)])
+    found = _find(trial, [specimens[index] for index in np.flatnonzero(held)])
     finder = Finder.train(examples, np.arange(len(shapes)), within(study.progress, 0.7, 1))
     confidence = Confidence.of([one[method] for one in found], shapes[held])
     warnings = [f"With only {len(ids)} subjects, its errors are uncertain."] * (len(ids) < 30)
@@ -72,11 +77,11 @@ def project(annotator: Annotator, subject: Subject) -> Outcome:
 
 
 def validate(annotator: Annotator, study: Study) -> Validation:
-    specimens, _, pictures, _ = _read(study, 1)
+    specimens = _read(study, 1)[0]
     wanted = annotator.finder.mean.shape
     truth = [require_shape(in_order(one, annotator.names), wanted, whole=True) for one in specimens]
     return validate_points(
-        annotator, _find(annotator.finder, pictures), np.array(truth), "of the given cohort"
+        annotator, _find(annotator.finder, specimens), np.array(truth), "of the given cohort"
     )
 
 
@@ -104,11 +109,14 @@ def sample(folder: Path, count: int = 15) -> Study:
     return Study(folder / "cohort.csv", "Simulated plates", simulated=True)
 
 
-def _find(finder: Finder, pictures: list[Array]) -> list[dict[str, Found]]:
-    return [finder.find(picture.astype(np.float32), tuple(METHODS)) for picture in pictures]
+def _find(finder: Finder, specimens: list[Specimen]) -> list[dict[str, Found]]:
+    def find(specimen: Specimen) -> dict[str, Found]:
+        return finder.find(read_picture(specimen.member.file), tuple(METHODS))
+
+    return list(in_threads(find, specimens))
 
 
-def _read(study: Study, least: int) -> tuple[list[Specimen], Array, list[Array], list[Review]]:
+def _read(study: Study, least: int) -> tuple[list[Specimen], Array, list[Review]]:
     members, reviews = members_of(study, FORMATS)
     if len(members) > MAX_PICTURES:
         raise InputError(f"That is {len(members):,} pictures. The limit is {MAX_PICTURES:,}.")
@@ -116,14 +124,13 @@ def _read(study: Study, least: int) -> tuple[list[Specimen], Array, list[Array],
         _read_member, [(member,) for member in members], within(study.progress, 0, 0.1), heavy=False
     )
     read = usable(members, results, reviews)
-    require_subjects([one.member for one, _ in read], reviews, least)
-    pictures = {one.member.file: picture for one, picture in read}
-    specimens, shapes = stack([one for one, _ in read], reviews)
+    require_subjects([one.member for one in read], reviews, least)
+    specimens, shapes = stack(read, reviews)
     require_subjects([one.member for one in specimens], reviews, least)
-    return specimens, shapes, [pictures[one.member.file] for one in specimens], reviews
+    return specimens, shapes, reviews
 
 
-def _read_member(member: Member) -> tuple[Specimen, Array]:
+def _read_member(member: Member) -> Specimen:
     if member.landmarks is None:
         raise InputError("It has no landmarks: name their file in the column “landmarks”.")
     marks, picture = read_landmarks(member.landmarks), read_picture(member.file)
@@ -133,7 +140,7 @@ def _read_member(member: Member) -> tuple[Specimen, Array]:
         raise InputError(
             "A landmark lies outside the picture. Give pixels from the top left corner."
         )
-    return Specimen(member, marks.points, None, marks.names), picture.astype(np.float16)
+    return Specimen(member, marks.points, None, marks.names)
 
 
 KIND = Kind(

@@ -55,8 +55,6 @@ def fit(study: Study) -> Fitted:
     from . import centile_fit
 
     method = study.method or next(iter(METHODS))
-    if method not in METHODS:
-        raise InputError(f"“{method}” is no method for centiles. They are: {', '.join(METHODS)}.")
     return centile_fit.fit(read_visit_table(study.cohort, study.choices), study, method)
 
 

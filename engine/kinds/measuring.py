@@ -13,14 +13,13 @@ from ..cranium.reading import Reading
 from ..cranium.reference import HeadReference
 from ..errors import InputError
 from ..io.export import append_columns, csv_text, write_table
-from ..io.landmarks import read_named_points
 from ..io.tables import TABLES
 from ..progress import Progress, silent, within
 from .base import Outcome, Subject
 from .cohorts import Member, read_cohort
 from .scans import (
     Opened,
-    is_mesh,
+    given_landmarks,
     open_scan,
     reading_data,
     reading_of,
@@ -34,13 +33,9 @@ def read_subject(
     subject: Subject, head: HeadReference, centiles: CentileReference, progress: Progress = silent
 ) -> tuple[Opened, Reading]:
     assert subject.file is not None
-    given = (
-        read_named_points(subject.landmarks, lps=not is_mesh(subject.file))
-        if subject.landmarks
-        else None
-    )
+    given = given_landmarks(subject.file, subject.landmarks)
     opened = open_scan(subject.file, given, progress)
-    if unknown := sorted((given or {}).keys() - opened.scan.landmarks.keys()):
+    if unknown := sorted(given.keys() - opened.scan.landmarks.keys()):
         raise InputError(
             f"“{unknown[0]}” is not a landmark of this scan: {', '.join(opened.scan.landmarks)}."
         )

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from ..cranium.scan import Scan
-from ..io.landmarks import read_named_points
 from ..store.cache import cached, lifetime, path_digest
 from ..store.parallel import each
 from .base import Review, Study
 from .cohorts import Member
-from .scans import is_mesh, open_scan
+from .scans import given_landmarks, is_mesh, open_scan
 from .specimens import usable
 
 
@@ -37,12 +36,7 @@ def measure_members(members: list[Member], study: Study, reviews: list[Review]) 
 
 def _measure(member: Member, session: str) -> Scanned:
     def measure() -> Scan:
-        given = (
-            read_named_points(member.landmarks, lps=not is_mesh(member.file))
-            if member.landmarks
-            else None
-        )
-        return open_scan(member.file, given).scan
+        return open_scan(member.file, given_landmarks(member.file, member.landmarks)).scan
 
     inputs = [
         "scan",

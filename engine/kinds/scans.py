@@ -22,6 +22,7 @@ from ..errors import InputError
 from ..geometry.mesh import Mesh
 from ..geometry.sampling import simplify
 from ..io.images import is_volume_file, read_image
+from ..io.landmarks import read_named_points
 from ..io.meshes import FORMATS, read_mesh, write_mesh
 from ..progress import Progress, silent
 from ..validation import aligned
@@ -80,6 +81,11 @@ def open_scan(
     return Opened(
         found.scan, found.skin, found.detail, slices_of(image.volume, found.scan, found.detail)
     )
+
+
+def given_landmarks(scan: Path, file: Path | None) -> dict[str, Array]:
+    """In the scan's own frame."""
+    return read_named_points(file, lps=not is_mesh(scan)) if file else {}
 
 
 def is_mesh(path: Path) -> bool:

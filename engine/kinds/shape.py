@@ -1,18 +1,13 @@
 """The kind ``shape``."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Array
 from ..errors import InputError
-from ..geometry.frames import align
 from ..geometry.mesh import Mesh
-from ..geometry.nonrigid import register_template
-from ..geometry.sampling import simplify
 from ..geometry.sphere import harmonics, icosphere
 from ..io.export import write_table
 from ..io.meshes import write_mesh
@@ -28,35 +23,30 @@ from ..shapes.statistical import (
     quality,
     reconstruction_errors,
 )
-from ..stats.gaussian import Z_90
-from ..store.parallel import each
-from ..validation import Table, Validation
-from .base import Exhibit, Fitted, Kind, Picture, Review, Shown, Study, Subject
-from .cohorts import Member, is_left
+from ..validation import Validation
+from .base import Exhibit, Fitted, Kind, Review, Study
+from .cohorts import is_left
+from .correspondence import MIRROR, all_registered, corresponds, template_of
+from .shape_projection import project
 from .specimens import (
     Specimen,
     in_order,
     read_shapes,
-    read_subject_shape,
     require_shape,
     require_subjects,
     stack,
-    suffixes_for,
-    usable,
 )
 
-_TEMPLATE_VERTICES = 2500
 _MEAN_LENGTH = {2: 1.253, 3: 1.596}
 """Of a standard normal vector, by its dimensions."""
-_MIRROR = np.array([-1.0, 1.0, 1.0])
 
 
 def fit(study: Study) -> Fitted:
     specimens, reviews = _read(study)
     require_subjects([one.member for one in specimens], reviews)
     first = specimens[0]
-    if first.faces is not None and not all(_corresponds(one, first.faces) for one in specimens):
-        specimens = _registered(specimens, _template(specimens), study, reviews)
+    if first.faces is not None and not all(corresponds(one, first.faces) for one in specimens):
+        specimens = all_registered(specimens, template_of(specimens), study, reviews)
         require_subjects([one.member for one in specimens], reviews)
     specimens, shapes = stack(specimens, reviews)
     require_subjects([one.member for one in specimens], reviews)
@@ -70,7 +60,9 @@ def fit(study: Study) -> Fitted:
         raise InputError("The shapes are all the same, so there is no variation to model.")
     model = model.truncated(int(np.sum(model.sds > 1e-5 * model.sds[0])))
     used = min(model.modes_for(0.95), max(len(rows) // 2, 1))
-    errors, tested = held_out_errors(rows, subjects, dimensions, mode_counts(model, used))
+    counts = mode_counts(model, used)
+    errors, tested = held_out_errors(rows, subjects, dimensions, counts)
+    noise = errors[:, np.searchsorted(counts, used)].mean() / _MEAN_LENGTH[dimensions]
     count = len(set(subjects))
     warnings = [f"With only {count} subjects, its modes and centiles are uncertain."] * (count < 30)
     warnings += ["The alignment did not converge."] * (not aligned.converged)
@@ -86,13 +78,7 @@ def fit(study: Study) -> Fitted:
         dimensions,
         study.keep_size,
         used,
-        max(
-            float(
-                errors[:, np.searchsorted(mode_counts(model, used), used)].mean()
-                / _MEAN_LENGTH[dimensions]
-            ),
-            0.02 * np.sqrt(model.total / rows.shape[1]),
-        ),
+        float(max(noise, 0.02 * np.sqrt(model.total / rows.shape[1]))),
         specimens[0].names,
         specimens[0].faces,
         quality(model, used, rows, errors, tested, dimensions, aligned),
@@ -117,101 +103,12 @@ def fit(study: Study) -> Fitted:
     return Fitted(reference, tuple(warnings), tuple(reviews))
 
 
-def project(reference: ShapeReference, subject: Subject) -> Shown:
-    own = read_subject_shape(subject, reference.names, None)
-    flip = (_MIRROR if is_left(subject.side, "the subject") else np.ones(3))[: own.points.shape[1]]
-    assert subject.file is not None
-    specimen = Specimen(Member("", subject.file.name, subject.file), own.points * flip, own.faces)
-    if (
-        reference.faces is not None
-        and own.faces is not None
-        and not _corresponds(specimen, reference.faces)
-    ):
-        specimen = _register(specimen, Mesh(reference.mean, reference.faces))
-    points = require_shape(specimen, reference.mean.shape)
-    found, missing, source = (
-        reference.project(points),
-        np.isnan(points).any(axis=1),
-        reference.provenance,
-    )
-    distance = float(np.linalg.norm(found.scores))
-    centile = (
-        reference.model.centile(found.scores)
-        if source.gives_centiles and not missing.any()
-        else None
-    )
-    rank = (
-        f", which {centile:.1f}% of such subjects stay below"
-        if centile is not None
-        else ""
-        if source.gives_centiles
-        else ", in assumed spread"
-    )
-    sentences = [
-        f"The Mahalanobis distance over {reference.used} modes of {source.label} is {distance:.2f}{rank}.",
-        f"The modes leave an RMS residual of {found.residual:.3g}.",
-    ]
-    usual = np.sqrt(reference.model.total) / np.linalg.norm(reference.model.mean)
-    warnings = [] if missing.any() else list(filter(None, [doubt(points, reference.mean, usual)]))
-    if missing.any():
-        reach = Z_90 * found.sd[missing].mean()
-        sentences.append(
-            f"{missing.sum()} missing points are estimated, within about ±{reach:.3g} (90% "
-            "range). A partial shape gets no centile."
-        )
-    completed = found.completed * flip
-    data = {
-        "reference": source.label,
-        "scores": found.scores.tolist(),
-        "mahalanobis": distance,
-        "centile": centile,
-        "residual": found.residual,
-        "points": own.as_saved(completed).tolist(),
-        "estimated": np.flatnonzero(missing).tolist(),
-        "sd": found.sd[missing].tolist(),
-        "warnings": warnings,
-    }
-    table = Table(
-        "Scores",
-        ["Mode", "SDs"],
-        [[mode + 1, score] for mode, score in enumerate(found.scores.tolist())],
-    )
-    typical = align(reference.mean, found.completed, scale=not reference.keep_size)(reference.mean)
-    apart = np.linalg.norm(found.completed - typical, axis=1)
-    views = {
-        "Against the mean": [
-            Picture(found.completed, reference.faces, apart, "from the mean"),
-            Picture(typical, reference.faces, translucent=True),
-        ],
-        "Residual": [
-            Picture(
-                found.completed,
-                reference.faces,
-                np.linalg.norm(found.completed - found.fitted, axis=1),
-                "residual",
-            )
-        ],
-    }
-    sentences += warnings
-    write = partial(own.write, completed, reference.names, reference.faces)
-    return Shown(
-        data,
-        "\n".join([*sentences, "", str(table)]),
-        write,
-        sentences,
-        [table],
-        views,
-        suffixes_for(reference.faces),
-        found.scores,
-    )
-
-
 def validate(reference: ShapeReference, study: Study) -> Validation:
     specimens, reviews = _read(study)
     if reference.faces is not None and not all(
-        _corresponds(one, reference.faces) for one in specimens
+        corresponds(one, reference.faces) for one in specimens
     ):
-        specimens = _registered(specimens, Mesh(reference.mean, reference.faces), study, reviews)
+        specimens = all_registered(specimens, Mesh(reference.mean, reference.faces), study, reviews)
     require_subjects([one.member for one in specimens], reviews, 2)
     shapes = [
         require_shape(in_order(one, reference.names), reference.mean.shape, whole=True)
@@ -263,43 +160,8 @@ def _read(study: Study) -> tuple[list[Specimen], list[Review]]:
     specimens, reviews = read_shapes(replace(study, progress=within(study.progress, 0, 0.2)))
     for index, one in enumerate(specimens):
         if is_left(one.member.side, one.member.name):
-            specimens[index] = replace(one, points=one.points * _MIRROR[: one.points.shape[1]])
+            specimens[index] = replace(one, points=one.points * MIRROR[: one.points.shape[1]])
     return specimens, reviews
-
-
-def _corresponds(specimen: Specimen, faces: Array) -> bool:
-    return specimen.faces is None or np.array_equal(specimen.faces, faces)
-
-
-def _template(specimens: list[Specimen]) -> Mesh:
-    """The mesh of median area, simplified."""
-    meshes = sorted(
-        (Mesh(one.points, one.faces) for one in specimens if one.faces is not None),
-        key=lambda m: m.areas.sum(),
-    )
-    middle = meshes[len(meshes) // 2]
-    return simplify(middle, float(np.sqrt(1.4 * middle.areas.sum() / _TEMPLATE_VERTICES)))
-
-
-def _registered(
-    specimens: list[Specimen], template: Mesh, study: Study, reviews: list[Review]
-) -> list[Specimen]:
-    orders = [(one, template) for one in specimens]
-    results = each(
-        _register,
-        orders,
-        within(study.progress, 0.2, 0.8),
-        scheduler=study.scheduler,
-        heavy=len(orders) > 12,
-    )
-    return usable([one.member for one in specimens], results, reviews)
-
-
-def _register(specimen: Specimen, template: Mesh) -> Specimen:
-    if specimen.faces is None:
-        raise InputError("It has landmarks, where the others have meshes.")
-    points = register_template(template, Mesh(specimen.points, specimen.faces))
-    return replace(specimen, points=points, faces=template.faces)
 
 
 KIND = Kind(

@@ -7,47 +7,34 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
 from ..arrays import Array
 from ..cranium.reference import built_in_head
-from ..cranium.vaults import sample_vault, settle, vault_rays
 from ..errors import InputError
 from ..geometry.distances import surface_distance
-from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh
-from ..geometry.rays import RayCaster
 from ..io.export import write_table
-from ..io.images import FORMATS as VOLUMES
-from ..io.landmarks import read_landmarks
 from ..io.meshes import write_mesh
 from ..progress import within
 from ..stats.gaussian import Z_90
 from ..stats.resampling import subject_folds
-from ..store.cache import cached, lifetime, path_digest
-from ..store.parallel import each
-from ..tissue.patches import patch_between
 from ..tissue.reference import METHODS, Pairs, TissueReference
 from ..tissue.regression import Comparisons, Setting
 from ..tissue.validation import validate_skins
 from ..units import YEAR, format_age
 from ..validation import Table, Validation
 from .base import Fitted, Kind, Picture, Review, Shown, Study, Subject
-from .cohorts import Member
-from .specimens import members_of, require_subjects, usable
-from .tissue_files import Head, read_head, thickness_over
-
-MAX_SUBJECTS = 100
-"""The talk's method compares every pair."""
+from .tissue_cohorts import read_pairs, region_of
+from .tissue_files import read_head
 
 
 def fit(study: Study) -> Fitted:
-    members, pairs, frames, reviews = _read_pairs(study)
+    members, pairs, frames, reviews = read_pairs(study)
     ids, method = np.array([member.id for member in members]), study.method or next(iter(METHODS))
     comparisons = Comparisons(
         pairs.skulls, pairs.skins, pairs.faces, within(study.progress, 0.4, 0.7)
     )
-    region, folds = _region(members, frames, pairs), subject_folds(ids)
+    region, folds = region_of(members, frames, pairs), subject_folds(ids)
 
     def trials() -> Iterator[tuple[Pairs, Setting, Pairs, Array]]:
         for number, held in enumerate(folds):
@@ -86,12 +73,7 @@ def project(reference: TissueReference, subject: Subject) -> Shown:
     if subject.file is None:
         raise InputError("Give the skull: a mesh, a CT or a label volume.")
     head, pairs = read_head(subject.file), reference.pairs
-    caster = RayCaster(head.skull)
-    frame = min(
-        (settle(caster, one, pairs.mean.vertices) for one in head.frames),
-        key=lambda found: found[1],
-    )[0]
-    skull, seen = sample_vault(caster, frame)
+    frame, skull, seen = head.vault_like(pairs.mean.vertices)
     pairs.require_alike(skull)
     facts = np.array([subject.age, subject.sex], float)
     found = pairs.predict(skull, reference.method, reference.setting, facts, subject.circumference)
@@ -149,7 +131,7 @@ def project(reference: TissueReference, subject: Subject) -> Shown:
 
 
 def validate(reference: TissueReference, study: Study) -> Validation:
-    members, test = _read_pairs(study, reference.pairs.mean.vertices)[:2]
+    members, test = read_pairs(study, reference.pairs.mean.vertices)[:2]
     trial = reference.pairs, reference.setting, test, np.array([member.id for member in members])
     return validate_skins([trial], reference.method, reference.region, "of a separate cohort")
 
@@ -170,88 +152,6 @@ def sample(folder: Path, count: int = 8) -> Study:
     rows = [{"id": name, "file": f"{name}.ply", "skin": f"skin_{name}.ply"} for name in names[:-1]]
     write_table(pd.DataFrame(rows), folder / "cohort.csv")
     return Study(folder / "cohort.csv", "Simulated scalps", simulated=True)
-
-
-def _read_pairs(
-    study: Study, mean: Array | None = None
-) -> tuple[list[Member], Pairs, list[Similarity], list[Review]]:
-    """Aligned to a given mean vault, or else to their own."""
-    members, reviews = members_of(study, VOLUMES)
-    if len(members) > MAX_SUBJECTS:
-        raise InputError(
-            f"That is {len(members):,} subjects. The limit for tissue is {MAX_SUBJECTS}."
-        )
-    least, orders = 5 if mean is None else 1, [(member, study.session) for member in members]
-    read = usable(
-        members,
-        each(
-            _read_member,
-            orders,
-            within(study.progress, 0, 0.35),
-            scheduler=study.scheduler,
-            heavy=len(orders) > 15,
-        ),
-        reviews,
-    )
-    require_subjects([member for member, *_ in read], reviews, least)
-    target = np.median([points for *_, points in read], axis=0) if mean is None else mean
-    members = [member for member, *_ in read]
-    placed = usable(
-        members,
-        each(
-            _place,
-            [(member, head, target) for member, head, _ in read],
-            within(study.progress, 0.35, 0.4),
-            heavy=False,
-        ),
-        reviews,
-    )
-    require_subjects([member for member, *_ in placed], reviews, least)
-    kept, frames, skulls, thickness = zip(*placed, strict=True)
-    facts = np.array([(member.age, member.sex) for member in kept], float)
-    return (
-        list(kept),
-        Pairs(vault_rays().faces, np.array(skulls), np.array(thickness), facts),
-        list(frames),
-        reviews,
-    )
-
-
-def _read_member(member: Member, session: str) -> tuple[Member, Head, Array]:
-    inputs = ["tissue", session, path_digest(member.file), member.skin and path_digest(member.skin)]
-    head = cached(
-        Head, inputs, lambda: read_head(member.file, member.skin), expire=lifetime(session)
-    )
-    return member, head, sample_vault(RayCaster(head.skull), head.frames[0])[0]
-
-
-def _place(member: Member, head: Head, mean: Array) -> tuple[Member, Similarity, Array, Array]:
-    if head.skin is None:
-        raise InputError("It has no skin: name a mesh in the column “skin”.")
-    caster = RayCaster(head.skull)
-    frame = min((settle(caster, one, mean) for one in head.frames), key=lambda found: found[1])[0]
-    skull = sample_vault(caster, frame)[0]
-    return member, frame, skull, thickness_over(skull, frame, head.skin)
-
-
-def _region(members: list[Member], frames: list[Similarity], pairs: Pairs) -> Array:
-    """The patch between the cohort's landmarks, if every subject has them. Otherwise the whole vault."""
-    if not all(member.landmarks for member in members):
-        return np.ones(pairs.skulls.shape[1], bool)
-    places: list[Array] = []
-    for member, frame, skull in zip(members, frames, pairs.skulls, strict=True):
-        marks = read_landmarks(member.landmarks or Path())
-        points = marks.as_saved(marks.points)
-        if (
-            points.shape[1] != 3
-            or np.isnan(points).any()
-            or (places and len(points) != len(places[0]))
-        ):
-            raise InputError(
-                f"The landmarks of “{member.name}” are not the same 3D points as the others'."
-            )
-        places.append(pairs.mean.vertices[KDTree(skull).query(frame(points))[1]])
-    return pairs.mean.spread(patch_between(pairs.mean, np.mean(places, axis=0)) * 1.0) > 0
 
 
 KIND = Kind(

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from ..arrays import Array
 from ..cranium.ct import measure_image
-from ..cranium.vaults import vault_frames, vault_rays
+from ..cranium.vaults import sample_vault, settle, vault_frames, vault_rays
 from ..errors import InputError
 from ..geometry.bridging import bridge
 from ..geometry.frames import Similarity
@@ -32,6 +32,12 @@ class Head:
     skull: Mesh
     skin: Mesh | None
     frames: list[Similarity]
+
+    def vault_like(self, mean: Array) -> tuple[Similarity, Array, Array]:
+        """The frame in which it best matches a mean vault, its own vault there, and what is seen."""
+        caster = RayCaster(self.skull)
+        frame = min((settle(caster, one, mean) for one in self.frames), key=lambda pair: pair[1])[0]
+        return frame, *sample_vault(caster, frame)
 
 
 def read_head(file: Path, skin_file: Path | None = None) -> Head:

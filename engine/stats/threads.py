@@ -1,8 +1,10 @@
-"""Control of the linear algebra library's threads."""
+"""Threads: our own, and the linear algebra library's."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -21,3 +23,12 @@ def on_one_core(work: Callable[P, T]) -> Callable[P, T]:
             return work(*arguments, **options)
 
     return limited
+
+
+def in_threads(work: Callable[..., T], *columns: Iterable[Any]) -> Iterator[T]:
+    """As `map`, on all cores, for work that spends its time in numpy and scipy."""
+    with (
+        _controller().limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool,
+    ):
+        yield from pool.map(work, *columns)

@@ -31,15 +31,12 @@ def each(
             stack.enter_context(joblib.parallel_config("dask"))
             jobs = -1
         results: list[T | InputError] = []
-        with joblib.Parallel(jobs) as parallel:
-            # The Dask backend returns only whole batches.
-            size = 1 if jobs == 1 else 2 * joblib.effective_n_jobs(jobs)
-            size = max(size, len(orders) // 50)
-            for start in range(0, len(orders), size):
-                progress(start / len(orders), f"Subject {start + 1} of {len(orders)}")
-                results += parallel(
-                    joblib.delayed(_attempt)(work, order) for order in orders[start : start + size]
-                )
+        progress(0, f"Subject 1 of {len(orders)}")
+        calls = (joblib.delayed(_attempt)(work, order) for order in orders)
+        for result in joblib.Parallel(jobs, return_as="generator")(calls):
+            results.append(result)
+            if len(results) < len(orders) and len(results) % (1 + len(orders) // 200) == 0:
+                progress(len(results) / len(orders), f"Subject {len(results) + 1} of {len(orders)}")
     return results
 
 

@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
 from ..arrays import Array
+from ..errors import InputError
 from ..geometry.mesh import Mesh
-from ..geometry.rays import RayCaster
 
 
 def patch_between(mesh: Mesh, landmarks: Array) -> Array:
@@ -26,23 +26,14 @@ def patch_between(mesh: Mesh, landmarks: Array) -> Array:
     # Only the regions that the loop touches count, since the mesh may have loose pieces.
     beside = np.unique(region[np.flatnonzero(~crossable) // 3])
     if len(beside) < 2:
-        raise ValueError("The landmarks enclose no part of the surface.")
+        raise InputError("The landmarks enclose no part of the surface.")
     outside = beside[np.bincount(region, mesh.areas)[beside].argmax()]
     return np.isin(region, beside[beside != outside])
 
 
-def skin_patch(skull: Mesh, skin: Mesh, landmarks: Array) -> Array:
-    """Which faces of the skin lie between the skull's landmarks, projected along its normals."""
-    at = _vertices_at(skull, landmarks)
-    hits = RayCaster(skin).cast(skull.vertices[at], skull.vertex_normals[at])
-    if not hits.found.all():
-        raise ValueError("A landmark has no skin over it.")
-    return patch_between(skin, hits.blend(skin.vertices))
-
-
 def _vertices_at(mesh: Mesh, landmarks: Array) -> Array:
     if len(landmarks) < 3:
-        raise ValueError("A patch needs at least three landmarks.")
+        raise InputError("A patch needs at least three landmarks.")
     return landmarks if landmarks.ndim == 1 else KDTree(mesh.vertices).query(landmarks)[1]
 
 
@@ -58,7 +49,7 @@ def _loop(mesh: Mesh, corners: Array) -> Array:
         while path[-1] != start:
             path.append(before[path[-1]])
             if path[-1] < 0:
-                raise ValueError("The landmarks lie on separate pieces of the surface.")
+                raise InputError("The landmarks lie on separate pieces of the surface.")
         edges += pairwise(path)
     return np.array(edges, np.int64).reshape(-1, 2)
 

@@ -81,25 +81,14 @@ class Pairs:
         """In shape and in size."""
 
         def distance(one: Array) -> float:
-            return float(
-                np.abs(
-                    np.sum(
-                        (align(one, self.mean.vertices)(one) - self.mean.vertices)
-                        * self.mean.vertex_normals,
-                        axis=1,
-                    )
-                ).mean()
-            )
+            offsets = align(one, self.mean.vertices)(one) - self.mean.vertices
+            return float(np.abs(np.sum(offsets * self.mean.vertex_normals, axis=1)).mean())
 
-        own, usual = (
-            distance(skull),
-            float(np.sqrt(np.mean([distance(one) ** 2 for one in self.skulls]))),
-        )
+        own, usual = distance(skull), np.sqrt(np.mean([distance(one) ** 2 for one in self.skulls]))
         if own > _UNLIKE * usual:
             raise InputError(
                 f"This skull is unlike any in the reference: it lies {own:.1f} mm from "
-                "their mean, where they "
-                f"lie {usual:.1f} mm. It gets no skin."
+                f"their mean, where they lie {usual:.1f} mm. It gets no skin."
             )
 
     def predict(
@@ -143,9 +132,6 @@ class Pairs:
         thickness = thickness.clip(0.5)
         return Skin(dressed(skull, self.faces, thickness), thickness, sd, weights)
 
-    def __post_init__(self) -> None:
-        require_shapes((self.region, self.pairs.thickness.shape[1:]))
-
 
 @dataclass(frozen=True)
 class TissueReference(Sourced):
@@ -156,6 +142,9 @@ class TissueReference(Sourced):
     setting: Setting
     region: Array
     validation: Validation | None = None
+
+    def __post_init__(self) -> None:
+        require_shapes((self.region, self.pairs.thickness.shape[1:]))
 
 
 def dressed(skull: Array, faces: Array, thickness: Array) -> Array:

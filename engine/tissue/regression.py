@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..geometry.frames import Similarity
+from ..geometry.frames import Similarity, align
 from ..geometry.mesh import Mesh
 from ..progress import Progress, silent
 from .currents import Clusters, Current, distance, gram, mean
@@ -22,6 +22,8 @@ RATIOS = (1.0, 1.2, 1.4, 1.7, 2.0, 3.0, 5.0)
 """The values that c may take."""
 SKIN_BANDWIDTH = 15.0
 """Skins are compared at one bandwidth, so that the errors of different settings compare."""
+CANDIDATES = 20
+"""Only so many skulls, the nearest by their vertices, are registered as possible neighbours."""
 
 
 @dataclass(frozen=True)
@@ -56,41 +58,52 @@ class _Target:
 
 
 class Comparisons:
-    """Every subject registered onto every other, once for all the folds of a validation."""
+    """Each subject's candidates registered onto it, once for all the folds of a validation."""
 
     def __init__(
         self, skulls: Array, skins: Array, faces: Array, progress: Progress = silent
     ) -> None:
-        count = len(skulls)
-        self._distances = np.zeros((len(BANDWIDTHS), count, count))
-        # By bandwidth and target: the products of the skins in that target's frame.
-        self._products = np.zeros((len(BANDWIDTHS), count, count, count))
-        for i, skull in enumerate(skulls):
-            progress(i / count, "Comparing skulls")
-            target, others = _Target(skull, faces), np.arange(count) != i
+        everyone = np.arange(len(skulls))
+        self._others = [
+            _candidates(skull, skulls, everyone[everyone != i]) for i, skull in enumerate(skulls)
+        ]
+        count = len(self._others[0])
+        self._distances = np.zeros((len(BANDWIDTHS), len(skulls), count))
+        # By bandwidth and target: the products, in its frame, of its candidates' skins and its own.
+        self._products = np.zeros((len(BANDWIDTHS), len(skulls), count + 1, count + 1))
+        for i, (skull, others) in enumerate(zip(skulls, self._others, strict=True)):
+            progress(i / len(skulls), "Comparing skulls")
+            target = _Target(skull, faces)
             for b, bandwidth in enumerate(BANDWIDTHS):
-                motions, self._distances[b, i, others] = target.meet(skulls[others], bandwidth)
-                motions.insert(i, Similarity.identity())
-                self._products[b, i] = gram(target.dress(skins, motions), SKIN_BANDWIDTH)
+                motions, self._distances[b, i] = target.meet(skulls[others], bandwidth)
+                dressed = target.dress(skins[[*others, i]], [*motions, Similarity.identity()])
+                self._products[b, i] = gram(dressed, SKIN_BANDWIDTH)
 
     def choose(self, among: Array) -> Setting:
         """The setting whose mean skins are nearest the true, leaving out each index in turn."""
         among = np.unique(np.arange(self._distances.shape[1])[among])
         if len(among) < 2:
             raise ValueError("Choosing a setting needs at least two subjects.")
+        usable = {i: mask for i in among if (mask := np.isin(self._others[i], among)).any()}
         errors = {
-            Setting(bandwidth, c): sum(self._error(b, c, i, among[among != i]) for i in among)
+            Setting(bandwidth, c): sum(self._error(b, c, i, mask) for i, mask in usable.items())
             for b, bandwidth in enumerate(BANDWIDTHS)
             for c in RATIOS
         }
         return min(errors, key=errors.__getitem__)
 
-    def _error(self, b: int, c: float, subject: int, others: Array) -> float:
-        """The squared distance of the others' mean skin from the subject's own."""
-        mix = np.zeros(self._distances.shape[1])
-        mix[others] = neighbour_weights(self._distances[b, subject, others], c)
-        mix[subject] = -1
+    def _error(self, b: int, c: float, subject: int, usable: Array) -> float:
+        """The squared distance of the usable candidates' mean skin from the subject's own."""
+        mix = np.append(np.zeros(len(usable)), -1)
+        mix[:-1][usable] = neighbour_weights(self._distances[b, subject, usable], c)
         return float(mix @ self._products[b, subject] @ mix)
+
+
+def _candidates(skull: Array, skulls: Array, among: Array) -> Array:
+    """Those of the indices ``among`` whose skulls lie nearest, in their order."""
+    some, theirs = skull[::10], skulls[among, ::10]
+    apart = [np.linalg.norm(align(one, some, scale=True)(one) - some) for one in theirs]
+    return np.sort(among[np.argsort(apart)[:CANDIDATES]])
 
 
 def neighbour_weights(distances: Array, c: float) -> Array:
@@ -109,12 +122,12 @@ def regress(
 
     A current ignores sliding within a surface, so a vertex need not lie on its skull's normal.
     """
-    target = _Target(skull, faces)
-    motions, distances = target.meet(skulls, setting.bandwidth)
-    weights = neighbour_weights(distances, setting.c)
-    currents = target.dress(skins, motions)
+    target, near = _Target(skull, faces), _candidates(skull, skulls, np.arange(len(skulls)))
+    motions, distances = target.meet(skulls[near], setting.bandwidth)
+    weights, currents = neighbour_weights(distances, setting.c), target.dress(skins[near], motions)
     products = gram(currents, SKIN_BANDWIDTH)
     from_mean = np.diag(products) - 2 * products @ weights
     closest = int(np.argmin(np.where(weights > 0, from_mean, np.inf)))
-    start = Mesh(motions[closest](skins[closest]), faces)
-    return deform(start, mean(currents, weights), SKIN_BANDWIDTH, target.fine), weights
+    start = Mesh(motions[closest](skins[near[closest]]), faces)
+    points = deform(start, mean(currents, weights), SKIN_BANDWIDTH, target.fine)
+    return points, np.bincount(near, weights, len(skulls))
