@@ -55,7 +55,7 @@ class Results:
         codes, combinations = pd.factorize(used)
         labels = [
             " + ".join(source.label for bit, source in enumerate(sources) if found >> bit & 1)
-            for found in combinations
+            for found in combinations.tolist()
         ]
         return pd.array(labels, dtype="str").take(codes)
 

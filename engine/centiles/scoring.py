@@ -187,8 +187,8 @@ def _name_departures(scores: Scores) -> None:
         if curve.measure in scores.measures and curve.births == "all":
             scored |= scores.measures[curve.measure].curve == position
     for source in {c.source for c in reference.curves if c.births == "preterm"}:
-        own = [i for i, curve in enumerate(reference.curves) if curve.source == source]
-        used = np.any([np.isin(m.curve, own) for m in scores.measures.values()], axis=0)
+        own = np.array([curve.source == source for curve in reference.curves] + [False])
+        used = np.any([own[scored.curve] for scored in scores.measures.values()], axis=0)
         scores.notes.add("age", "info", used, f"preterm, scored on {source.title}")
     corrected = np.flatnonzero(scored & (scores.age != visits.age))
     days, which = np.unique(np.floor(scores.age[corrected] + 0.5), return_inverse=True)

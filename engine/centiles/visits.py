@@ -182,7 +182,7 @@ class _Reader:
         if not pd.api.types.is_numeric_dtype(ids):
             ids = ids.astype(str).str.strip()
             ids = ids.mask(ids.str.lower().isin(BLANKS))
-        return pd.factorize(ids)[0]
+        return ids.array.factorize()[0]
 
     def sexes(self) -> Array:
         parsed, remark = parse_sexes(self.cells("sex"), self.choices.male_code)

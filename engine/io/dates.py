@@ -23,9 +23,13 @@ _DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(?:\d{4}|\d\d)\.?"
 
 
 def order_evidence(column: pd.Series) -> dict[str, str]:
-    """An example of each kind of cell: one that only ``dmy`` or ``mdy`` reads, or ``either``."""
+    return orders_among(distinct_cells(_without_times(column))[1])
+
+
+def orders_among(dates: list[str]) -> dict[str, str]:
+    """An example of each kind of date: one that only ``dmy`` or ``mdy`` reads, or ``either``."""
     examples: dict[str, str] = {}
-    for cell in distinct_cells(_without_times(column))[1]:
+    for cell in dates:
         if match := _DAY_AND_MONTH.fullmatch(cell):
             first, second = int(match[1]), int(match[2])
             if first != second and min(first, second) <= 12 and max(first, second) <= 31:

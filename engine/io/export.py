@@ -20,11 +20,12 @@ _EXACT_NUMBER = r"-?(?:0|[1-9]\d{0,10})(?:\.\d+)?"
 def append_columns(table: pd.DataFrame, added: dict[str, Any]) -> pd.DataFrame:
     """A column that has the name of an added one keeps its place, renamed ``<name>_input``."""
     renamed = {}
-    for name in added.keys() & set(table.columns):
+    for name in added.keys() & table.columns.tolist():
         renamed[name] = f"{name}_input"
         while renamed[name] in table.columns:
             renamed[name] += "_input"
-    return table.rename(columns=renamed).assign(**added)
+    own = table.rename(columns=renamed) if renamed else table
+    return pd.concat([own, pd.DataFrame(added, table.index, copy=False)], axis=1)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..arrays import Array
 from ..errors import InputError
@@ -45,8 +46,10 @@ class Parsed:
 
 def distinct_cells(column: pd.Series) -> tuple[Array, list[str]]:
     """The distinct cells of a column as trimmed text, and each row's index among them."""
-    codes, cells = pd.factorize(column)
-    return codes, [str(cell).strip() for cell in cells.tolist()] + [""]  # code -1 is a blank
+    codes, cells = column.array.factorize()
+    return codes, [str(cell).strip() for cell in cells.to_numpy(object)] + [
+        ""
+    ]  # code -1 is a blank
 
 
 def parse_column(column: pd.Series, parse: Callable[[str], float]) -> Parsed:
@@ -139,8 +142,10 @@ def shorten(text: str) -> str:
 def _plain_numbers(column: pd.Series) -> Array | None:
     """The column as floats, if every cell is a bare number below `LARGEST` or empty."""
     try:
-        cells = column if pd.api.types.is_numeric_dtype(column) else column.mask(column == "")
-        numbers = pa.array(cells, from_pandas=True).cast(pa.float64())
+        cells = pa.array(column.array, from_pandas=True)
+        if pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type):
+            cells = pc.if_else(pc.equal(cells, ""), None, cells)
+        numbers = cells.cast(pa.float64())
     except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
         return None
     values = numbers.to_numpy(zero_copy_only=False)

@@ -25,7 +25,8 @@ from ..cranium.reference import HeadReference
 from ..cranium.scan import Scan
 from ..errors import InputError
 from ..io.archive import pack, restore, unpack
-from ..io.dates import DateOrder, order_evidence, parse_date
+from ..io.dates import DateOrder, orders_among, parse_date
+from ..io.guards import refusing
 from ..io.quantities import parse_age, parse_gestation
 from ..units import format_gestation
 
@@ -71,7 +72,8 @@ class KeptScan:
 
     @cached_property
     def scan(self) -> Scan:
-        return restore(Scan, unpack(base64.b64decode(self.data))[1])
+        with refusing("A scan in the record is damaged."):
+            return restore(Scan, unpack(base64.b64decode(self.data))[1])
 
     def as_visit(self) -> Visit:
         """Its measures that a tape and calipers would give."""
@@ -256,8 +258,8 @@ def assess(case: Case, reference: CentileReference) -> Assessment:
 
 def _date_order(case: Case) -> DateOrder | None:
     """The order that the record's own dates show, as 14/10/2026 does."""
-    dates = [case.birth_date, *(visit.when for visit in case.visits)]
-    shown = order_evidence(pd.Series(dates)).keys() - {"either"}
+    dates = [case.birth_date.strip(), *(visit.when.strip() for visit in case.visits)]
+    shown = orders_among(dates).keys() - {"either"}
     return "dmy" if shown == {"dmy"} else "mdy" if shown == {"mdy"} else None
 
 

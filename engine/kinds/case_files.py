@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..centiles.builtin import who
 from ..centiles.cohort import child_names, child_rows
 from ..centiles.measures import measure_named
 from ..centiles.results import Results
@@ -11,9 +12,10 @@ from ..centiles.visits import Visits
 from ..errors import InputError
 from ..io.archive import read_archive, restore, write_archive
 from ..io.dates import format_date
+from ..io.guards import naming, refusing
 from ..io.quantities import BLANKS
 from ..units import format_gestation
-from .case import MAX_VISITS, Case, Visit
+from .case import MAX_VISITS, Case, Visit, assess
 
 _TYPED = ("head", "length", "weight", "head_length", "head_width")
 
@@ -26,7 +28,10 @@ def read_case(path: Path) -> Case:
     kind, content = read_archive(path)
     if kind != "case":
         raise InputError(f"“{path.name}” is a reference of kind {kind}, and not a case file.")
-    return restore(Case, content)
+    with naming(path), refusing():
+        case = restore(Case, content)
+        assess(case, who())  # a damaged record is refused before it replaces the open one
+    return case
 
 
 def case_from_table(results: Results, row: int, reference: str) -> Case:

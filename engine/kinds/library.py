@@ -15,6 +15,7 @@ from ..centiles.lms_tables import import_lms, lms_header
 from ..errors import InputError
 from ..io.archive import pack, read_archive, restore, write_archive
 from ..io.files import atomic_write
+from ..io.guards import naming
 from ..io.tables import TABLES, read_table
 from . import kind_named
 from .base import Reference
@@ -68,13 +69,15 @@ def open_reference(
     path = Path(name)
     if not path.is_file():
         raise InputError(f"“{name}” is neither a file nor one of: {', '.join(BUILT_IN)}.")
-    if path.suffix.lower() in TABLES:
-        table = read_table(path, lms_header)
-        return Entry(
-            "centiles", import_lms(table, title or path.stem, measure=measure, choices=choices)
-        )
-    kind, content = read_archive(path)
-    return Entry(kind, restore(kind_named(kind).reference, content))
+    with naming(path):
+        if path.suffix.lower() in TABLES:
+            table = read_table(path, lms_header)
+            imported = import_lms(table, title or path.stem, measure=measure, choices=choices)
+            return Entry("centiles", imported)
+        kind, content = read_archive(path)
+        if kind == "case":
+            raise InputError("This is a child's case file, and no reference. Open it on Child.")
+        return Entry(kind, restore(kind_named(kind).reference, content))
 
 
 @dataclass(frozen=True)
