@@ -35,12 +35,9 @@ def write_photo(path: Path, subdivisions: int) -> Path:
 
 
 def write_ct(path: Path, shape: tuple[int, int, int], *, as_mri: bool = False) -> Path:
-    """A head at 400 days in a field of 200 × 230 × 230 mm. In an MRI, air is 0 and bone is dark."""
+    """A head at 400 days, with air round it. In an MRI, air is 0 and bone is dark."""
     made = simulated_ct(0, 400, seed=7, spacing=(1.0, 0.9, 0.9)).volume
-    padding = [
-        (0, want - has) for want, has in zip((200, 256, 256), made.values.shape, strict=True)
-    ]
-    values = np.pad(made.values, padding, constant_values=-1000)
+    values = np.pad(made.values, ((0, 0), (10, 10), (30, 30)), constant_values=-1000)
     values = np.where(values > 200, 100, values.clip(-1000) + 1000) if as_mri else values
     write_volume(made.with_values(values.astype(np.int16)), path)
     image = sitk.ReadImage(path)

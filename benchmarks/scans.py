@@ -34,11 +34,9 @@ def photos(folder: Path) -> None:
 
 def ct(folder: Path) -> None:
     made = simulated_ct(0, 400, seed=7, spacing=(1.0, 0.45, 0.45)).volume
-    padding = [
-        (0, want - size) for want, size in zip((200, 512, 512), made.values.shape, strict=True)
-    ]
-    path = folder / "ct.nii.gz"
-    write_volume(made.with_values(np.pad(made.values, padding, constant_values=-1000)), path)
+    values, path = made.values[-200:], folder / "ct.nii.gz"
+    padding = [(0, want - has) for want, has in zip((200, 512, 512), values.shape, strict=True)]
+    write_volume(made.with_values(np.pad(values, padding, constant_values=-1000)), path)
     peer = (
         "import SimpleITK as s; from skimage.measure import marching_cubes as m; "
         f"m(s.GetArrayFromImage(s.ReadImage({str(path)!r})), 300)"

@@ -3,6 +3,8 @@
 import threading
 import time
 
+from threadpoolctl import threadpool_limits
+
 from ..engine.kinds.scan_jobs import warm_up
 from ..engine.store import cache
 from ..engine.store.jobs import Launcher
@@ -13,6 +15,7 @@ launcher = Launcher()
 
 def begin() -> None:
     """Once in each worker, after the fork."""
+    threadpool_limits(1, "blas")  # requests are small, and further threads would only spin
     launcher.keep_ready(warm_up)
     threading.Thread(target=_keep_sweeping, daemon=True).start()
 

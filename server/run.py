@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import flask
 
 from ..engine.errors import InputError
+from ..engine.kinds.library import BUILT_IN, open_reference
 from ..engine.store import jobs
 from ..engine.store.home import sessions_folder
 from . import background
@@ -60,7 +61,9 @@ def _home(settings: Settings) -> Iterator[None]:
 
 
 def _warm_up(server: flask.Flask, settings: Settings) -> None:
-    """Dash finishes its set-up on the first request. Let that happen once, before the fork."""
+    """Let Dash finish its set-up, and load the built-in references, once, before the fork."""
+    for name in BUILT_IN:
+        open_reference(name)
     server.test_client().get("/", auth=("", settings.password or ""))
 
 

@@ -73,7 +73,8 @@ class Launcher:
         process = subprocess.Popen(
             [sys.executable, "-m", f"{__package__}.job_process", *self._warm_up],
             stdin=subprocess.PIPE,
-            start_new_session=True,
+            # Ctrl+C spares a group of its own. A session of its own would undo its low priority.
+            process_group=0,
         )
         threading.Thread(target=process.wait, daemon=True).start()
         return process
