@@ -151,9 +151,10 @@ def _label(outer: Mesh, presence: Array, skull: SkullTemplate) -> Array:
     A cut is cheap where there is no bone, so borders follow open sutures. Across a fused one
     the distance from the template's bones decides.
     """
-    distance = np.column_stack(
-        [KDTree(skull.mesh.centres[skull.bones == bone]).query(outer.vertices)[0] for bone in BONES]
-    )
+    centres, points = skull.mesh.centres, outer.vertices
+    reach = KDTree(centres).query(points)[0].max() + _FURTHEST
+    trees = (KDTree(centres[skull.bones == bone]) for bone in BONES)
+    distance = np.column_stack([t.query(points, distance_upper_bound=reach)[0] for t in trees])
     distance -= distance.min(axis=1, keepdims=True)
     costs = np.where(distance < _FURTHEST, _GAMMA * distance, np.inf)
     weights = 0.02 + presence[outer.edges].min(axis=1) ** 4

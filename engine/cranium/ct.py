@@ -53,7 +53,8 @@ def measure_image(
     if ct:
         scan, detail = _measure_ct(volume, skin, pose, given, progress)
     else:
-        scan, detail = measure_photo(skin, given, unit="mm", pose=pose), None
+        # Pads press on the ears in an MRI's coil.
+        scan, detail = measure_photo(skin, given, unit="mm", pose=pose, trust_ears=False), None
         notes = (*scan.warnings, "An MRI shows no bone, so it gives no bone measures.")
         scan = replace(scan, modality="mri", warnings=notes)
     return Imaged(replace(scan, sex=image.sex, age=image.age), skin, detail)

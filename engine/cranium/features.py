@@ -33,7 +33,7 @@ class Features:
     loose: list[str]
 
 
-def find_features(surface: RayCaster) -> Features:
+def find_features(surface: RayCaster, *, trust_ears: bool) -> Features:
     expected = template().landmarks
     ears = {side: _match_ear(surface, side) for side in (-1, 1)}
     shifts = {side: shift for side, (shift, match) in ears.items() if match >= _EAR_MATCH}
@@ -52,7 +52,8 @@ def find_features(surface: RayCaster) -> Features:
         sellion = expected["sellion"]
         estimated.append("sellion")
         # The face round it, or two whole ears, keep the template true in pitch.
-        if min(match for _, match in ears.values()) < _WHOLE_EAR_MATCH and not _has_face(surface):
+        whole = min(match for _, match in ears.values()) >= _WHOLE_EAR_MATCH
+        if not (trust_ears and whole) and not _has_face(surface):
             loose.append("sellion")
     return Features({"sellion": sellion} | landmarks, estimated, loose)
 

@@ -34,8 +34,13 @@ def measure_photo(
     *,
     unit: str | None = None,
     pose: Pose | None = None,
+    trust_ears: bool = True,
 ) -> Scan:
-    """``given`` landmarks, in the mesh's frame, replace those that are found."""
+    """``given`` landmarks, in the mesh's frame, replace those that are found.
+
+    Unless ``trust_ears``, a head without a face is turned to the tape's largest reading even if
+    both its ears are whole.
+    """
     given = {
         name: np.asarray(p, float) for name, p in (given or {}).items() if name in SKIN_LANDMARKS
     }
@@ -46,7 +51,7 @@ def measure_photo(
     else:
         pose.require_head()
     surface = RayCaster(_around_head(to_template.mesh(mesh)))
-    features = find_features(surface)
+    features = find_features(surface, trust_ears=trust_ears)
     estimated = [name for name in features.estimated if name not in given]
     if estimated and pose.margin < _LEAST_MARGIN:
         raise InputError(

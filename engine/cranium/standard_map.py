@@ -111,10 +111,12 @@ def radial_basis(places: Array, subdivisions: int = _SUBDIVISIONS) -> Array:
 
     The control points lie on a square grid with ``subdivisions`` steps across the calvaria's map.
     """
+    from scipy.spatial.distance import cdist
+
     step = np.ptp(places, axis=0).max() / subdivisions
     axis = step * np.arange(-subdivisions, subdivisions + 1)
     grid = np.stack(np.meshgrid(axis, axis), -1).reshape(-1, 2)
-    squares = np.sum((places[:, None] - grid) ** 2, axis=2) / step**2
+    squares = cdist(places, grid, "sqeuclidean") / step**2
     return np.exp(-squares[:, squares.min(axis=0) < 1] / (2 * 1.1**2))
 
 

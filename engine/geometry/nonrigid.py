@@ -3,7 +3,7 @@
 from itertools import product
 
 import numpy as np
-from scipy.spatial import KDTree
+from scipy.spatial import KDTree, distance
 
 from ..arrays import Array
 from .distances import Nearest
@@ -63,7 +63,7 @@ def register_template(template: Mesh, target: Mesh) -> Array:
         return rim.query(points)[0] > np.linalg.norm(closest - points, axis=1) * 1.05 + radius / 100
 
     controls = start[_spread_out(start, _CONTROLS)]
-    squares = np.sum((start[:, None] - controls) ** 2, axis=2)
+    squares = distance.cdist(start, controls, "sqeuclidean")
     for reach in _REACHES:
         kernel, base = np.exp(-squares / (2 * (reach * radius) ** 2)), points
         for _ in range(4):
@@ -82,8 +82,8 @@ def register_template(template: Mesh, target: Mesh) -> Array:
 
 def _spread_out(points: Array, count: int) -> Array:
     """Farthest-point sampling."""
-    chosen, distance = [0], np.full(len(points), np.inf)
+    chosen, squares = [0], np.full(len(points), np.inf)
     while len(chosen) < min(count, len(points)):
-        distance = np.minimum(distance, np.sum((points - points[chosen[-1]]) ** 2, axis=1))
-        chosen.append(int(distance.argmax()))
+        squares = np.minimum(squares, np.sum((points - points[chosen[-1]]) ** 2, axis=1))
+        chosen.append(int(squares.argmax()))
     return np.array(chosen)

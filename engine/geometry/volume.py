@@ -38,15 +38,19 @@ class Volume:
     def coarsened(self, spacing: float) -> "Volume":
         """The means of blocks of about this size, as floats."""
         factors = np.maximum(np.round(spacing / self.spacing), 1).astype(int)
-        values = self.values
-        for axis, factor in enumerate(factors):
-            end = values.shape[axis] // factor * factor
-            parts = [
-                values[(slice(None),) * axis + (slice(k, end, factor),)] for k in range(factor)
-            ]
-            values = sum(parts[1:], parts[0].astype(np.float32))
+        ends = np.array(self.values.shape) // factors * factors
+        values = self.values[tuple(map(slice, ends))]
+        for axis in np.flatnonzero(factors > 1):
+            first, *others = (
+                values[(slice(None),) * axis + (slice(k, None, factors[axis]),)]
+                for k in range(factors[axis])
+            )
+            values = first.astype(np.float32)
+            for other in others:
+                values += other
         origin = self.origin + (factors - 1) / 2 @ self.steps
-        return Volume(values / np.float32(factors.prod()), origin, self.steps * factors[:, None])
+        means = np.divide(values, factors.prod(), dtype=np.float32)
+        return Volume(means, origin, self.steps * factors[:, None])
 
     def surface(self, level: float, within: Array | None = None) -> Mesh:
         """Where the values pass ``level``, facing the lower side, in the cubes ``within`` a mask."""
