@@ -146,7 +146,8 @@ def mri_error(data: Path, name: str) -> float:
 
 
 if __name__ == "__main__":
-    rows = {f"own {seed}": own_phantom(seed) for seed in range(100, 108)}
+    # The search for the midline was developed on the first eight.
+    rows = {f"own {seed}": own_phantom(seed) for seed in (*range(100, 108), *range(300, 320))}
     for folder in (Path(data, "ct/infant_phantoms") for data in sys.argv[1:]):
         for index, name in enumerate(("newborn", "sagittal_6mo", "normal_18mo")):
             rows[name] = shared_phantom(folder, name)

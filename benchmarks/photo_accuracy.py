@@ -141,11 +141,13 @@ def main(heads: Path, count: int) -> None:
         errors.mean(axis=0).round(2),
         f"closer in {(errors[:, 0] < errors[:, 1]).sum()} of {len(errors)}",
     )
-    errors = variation_errors(heads, range(1000, 1000 + count))
-    print(
-        f"variations: {(errors <= 0.01).sum()} within 1%, {np.isnan(errors).sum()} refused, "
-        f"{(errors > 0.01).sum()} beyond"
-    )
+    # The rules for a missing sellion were chosen on the first set.
+    for first in (1000, 3000):
+        errors = variation_errors(heads, range(first, first + count))
+        print(
+            f"variations from seed {first}: {(errors <= 0.01).sum()} within 1%, "
+            f"{np.isnan(errors).sum()} refused, {(errors > 0.01).sum()} beyond"
+        )
     print(
         "metopic draws crossing:",
         crossing_share([metopic_draw(heads, seed) for seed in range(count // 2)]),
