@@ -28,7 +28,7 @@ Cost = tuple[float, float]
 def _empty(*variables: str) -> Iterator[None]:
     """Point environment variables at an empty folder."""
     with (
-        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         patch.dict(os.environ, dict.fromkeys(variables, folder)),
     ):
         yield

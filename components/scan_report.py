@@ -45,6 +45,6 @@ def scan_report(
         reading.sentences(earlier),
         reading.sources,
         pictures=bare | scan_pictures(reading, surface, earlier),
-        tables=[reading.table()],
+        tables=[reading.table(earlier)],
         remarks=list(scan.warnings),
     )

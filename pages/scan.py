@@ -208,7 +208,7 @@ def describe(inputs: dict[str, Any]) -> dict[str, Any]:
             *map(blocks.aside, [*notes, *reading.scan.warnings]),
         ]
         shown["one"] = [
-            blocks.table(*reading.table(), "The scan's measures"),
+            blocks.table(*reading.table(form.earlier), "The scan's measures"),
             blocks.source_details(reading.sources) or blocks.aside("No reference is used yet."),
             blocks.entries(modes(form)),
             blocks.entries({name: name.replace("_", " ") for name in reading.scan.landmarks}),

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import choose, upload
-from calvaria.engine.io.meshes import write_mesh
+from calvaria.engine.io.meshes import read_mesh, write_mesh
 from calvaria.engine.kinds.case_files import read_case
 from calvaria.engine.kinds.samples import simulated_photo
 
@@ -12,6 +12,8 @@ def test_two_photos_join_a_childs_record(visit, tmp_path):
     page = visit("/scan")
     page.get_by_role("button", name="Two photos").click()
     expect(page.locator("#scan-answer")).to_contain_text("Since the scan at 5 months")
+    expect(page.locator("#scan-table tr", has_text="CVAI").first).to_contain_text("−")
+    assert len(read_mesh(saved(page, "Download the surface", tmp_path / "s.ply")).faces) > 1000
     choose(page, "Show", "Change beyond typical growth")
     expect(page.locator(".viewer-caption")).to_contain_text("more than is typical")
     page.get_by_label("After surgery or a helmet").check(force=True)

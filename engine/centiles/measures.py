@@ -28,6 +28,9 @@ class Measure:
             .replace(" °", "°")
         )
 
+    def format_change(self, change: float) -> str:
+        return ("−" if change < 0 else "+") + self.format(abs(change)).replace("%", " points")
+
 
 MEASURES = {
     "head": Measure("Head circumference", "cm", 10.0),

@@ -178,12 +178,24 @@ class Reading:
                 f"level {level} of 5)"
                 + (f", and the flatter side is the {side} back." if side else ".")
             )
+        sentences += self._describe_indices(earlier) if earlier else []
         try:
             sentences.append(self._shape.describe(self.head))
             sentences += [self._describe_change(earlier)] if earlier else []
         except InputError as error:
             sentences.append(str(error))
         return sentences
+
+    def _describe_indices(self, earlier: "Reading") -> list[str]:
+        then, now = earlier.scan.measures, self.scan.measures
+        if "cvai_percent" not in then.keys() & now.keys():
+            return []
+        sides = {earlier.scan.flattened_side, self.scan.flattened_side}
+        return [
+            f"In the earlier scan, CVAI was {then['cvai_percent']:.1f}%"
+            + ", flatter on the other side," * (sides == {"left", "right"})
+            + f" and the cephalic index {then['skin_cephalic_index']:.1f}%."
+        ]
 
     def _describe_change(self, earlier: "Reading") -> str:
         if earlier.child[1] > self.child[1]:
@@ -200,19 +212,24 @@ class Reading:
             f"ranges from {ends[0]} to {ends[1]}."
         )
 
-    def table(self) -> tuple[list[str], list[list[str]]]:
+    def table(self, earlier: "Reading | None" = None) -> tuple[list[str], list[list[str]]]:
+        """With an ``earlier`` scan, each measure's value then and its change since."""
         rows = []
         for name, value in self.scan.measures.items():
             spec, score = measure_named(name), self.scores.get(name)
-            rows.append(
-                [
-                    spec.label,
-                    spec.format(value),
-                    str(score or ""),
-                    score.source.label if score else "",
-                ]
+            then = earlier.scan.measures.get(name) if earlier else None
+            past = (
+                ["", ""] if then is None else [spec.format(then), spec.format_change(value - then)]
             )
-        return ["Measure", "Value", "Score", "Reference"], rows
+            judged = [str(score), score.source.label] if score else ["", ""]
+            rows.append([spec.label, spec.format(value), *past * bool(earlier), *judged])
+        return [
+            "Measure",
+            "Value",
+            *["Earlier", "Change"] * bool(earlier),
+            "Score",
+            "Reference",
+        ], rows
 
     @property
     def sources(self) -> list[Provenance]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, require_faces, require_shapes
 from ..geometry.mesh import Mesh, join
 from ..io.archive import read_archive, restore
 from ..provenance import Provenance, Sourced
@@ -93,6 +93,19 @@ class HeadReference(Sourced):
     anatomy: Anatomy
     curves: dict[str, MeasureCurve]
     validation: Validation | None = None
+
+    def __post_init__(self) -> None:
+        ages, points, anatomy = len(self.model.ages), self.model.basis.shape[1], self.anatomy
+        for curve in self.curves.values():
+            require_shapes((curve.mean, (2, ages)), (curve.gradient, (2, ages, self.model.modes)))
+        for surface in anatomy.surfaces.values():
+            require_faces(surface.faces, min(surface.size, points - surface.start))
+        if anatomy.bones is not None:
+            require_shapes((anatomy.bones, anatomy.surfaces["bone"].faces.shape[:1]))
+        if anatomy.thickness is not None:
+            require_shapes((anatomy.thickness, (2, ages, 8)))
+        if not set(anatomy.outer) <= anatomy.surfaces.keys():
+            raise ValueError("expected a skin or a bone")
 
     def require_age(self, age: float) -> None:
         self.provenance.require_age(age, covered=self.model.covers(age))
