@@ -1,5 +1,7 @@
 """The ``calvaria`` command: parsing and printing only."""
 
+import atexit
+import gc
 import inspect
 import json
 import os
@@ -297,6 +299,10 @@ def import_table(
 
 def main() -> None:
     """Bad input exits with status 2 and one message."""
+    # The libraries load many lasting objects. Tracing them, again and at exit, costs a fifth
+    # of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="calvaria")
     except InputError as error:

@@ -27,6 +27,14 @@ window.dash_clientside.child = {
     return JSON.stringify(next) === JSON.stringify(before) ? window.dash_clientside.no_update : next;
   },
 
+  /* Touches only the fields whose remark has changed, as a long record has hundreds. */
+  mark(remarks) {
+    for (const { id, property, value } of window.dash_clientside.callback_context.states_list.flat()) {
+      const text = remarks[property][`${id.row} ${id.field}`] ?? null;
+      if (text !== (value ?? null)) window.dash_clientside.set_props(id, { [property]: text });
+    }
+  },
+
   offerReplaced: (replaced, record) => (replaced && JSON.stringify(replaced) !== JSON.stringify(record) ? "block" : "none"),
 };
 

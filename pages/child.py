@@ -98,6 +98,7 @@ def layout(**_query: str) -> blocks.Component:
         html.Div(id="visit-table"),
         dcc.Store(id="settled-case"),
         dcc.Store(id="head-case"),
+        dcc.Store(id="field-remarks"),
         blocks.card("Sources", html.Div(id="child-sources")),
     )
 
@@ -209,6 +210,13 @@ clientside_callback(
     prevent_initial_call=True,
 )
 clientside_callback(
+    ClientsideFunction("child", "mark"),
+    Input("field-remarks", "data"),
+    State(field_id(ALL, ALL), "error"),
+    State(field_id(ALL, ALL), "description"),
+    prevent_initial_call=True,
+)
+clientside_callback(
     "more => more ? 'visits visits-more' : 'visits'",
     Output("visit-rows", "className"),
     Input("more-columns", "checked"),
@@ -216,8 +224,7 @@ clientside_callback(
 
 
 @callback(
-    Output(field_id(ALL, ALL), "error"),
-    Output(field_id(ALL, ALL), "description"),
+    Output("field-remarks", "data"),
     Output("answer", "children"),
     Output("head-chart", "figure"),
     Output("head-chart-caption", "children"),
@@ -231,11 +238,10 @@ clientside_callback(
 def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
     assessment = _assess(record)
     scores = assessment.results.scores
-    places = [(one["id"]["row"], one["id"]["field"]) for one in ctx.outputs_list[0]]
-    errors, queries = (
-        [blocks.sentence(remarks[place]) if place in remarks else None for place in places]
-        for remarks in (assessment.errors, assessment.queries)
-    )
+    remarks = {
+        prop: {f"{row} {name}": blocks.sentence(text) for (row, name), text in texts.items()}
+        for prop, texts in (("error", assessment.errors), ("description", assessment.queries))
+    }
     charts = assessment.charts(grow_held=grow_held)
     shown = (
         scores.reference
@@ -249,8 +255,7 @@ def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
         *_head(assessment.case).sources,
     ]
     return (
-        errors,
-        queries,
+        remarks,
         answer(assessment),
         chart_figure(main),
         caption,

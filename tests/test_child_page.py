@@ -26,6 +26,7 @@ def test_a_typed_visit_is_answered_and_a_slip_is_marked_beside_its_field(visit):
     page.get_by_role("button", name="Add a visit").click()
     expect(page.locator(".visit")).to_have_count(2)
     expect(page.get_by_label("Weight (kg)").first).to_have_value("3.7")
+    expect(page.locator(".visit").first).to_contain_text("inches?")
     page.get_by_label("Remove visit 1").click()
     expect(page.locator(".visit")).to_have_count(1)
     expect(page.get_by_label("Head (cm)")).to_have_value("")
