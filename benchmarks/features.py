@@ -115,4 +115,4 @@ def run(names: list[str]) -> None:
                 for task in (small, large):
                     costs = in_python(task, small), by_command(task), on_page(task, browser)
                     first = f"{after_install(task)[0]:.3g} s" if task is small else ""
-                    print("", task.title, *map(_cell, costs), first, "", sep=" | ", flush=True)
+                    print("|", " | ".join([task.title, *map(_cell, costs), first]), "|", flush=True)

@@ -29,7 +29,9 @@ class Server:
 
     def start(self) -> None:
         environment = os.environ | {"CALVARIA_HOME": str(self.home)}
-        self.process = psutil.Popen(self._command, env=environment, **self._options)
+        self.process = psutil.Popen(
+            self._command, env=environment, start_new_session=True, **self._options
+        )
         deadline = time.monotonic() + 90
         while not answers(self.port):
             if self.process.poll() is not None or time.monotonic() > deadline:

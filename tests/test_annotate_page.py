@@ -7,6 +7,7 @@ from playwright.sync_api import Page, expect
 from benchmarks.browser import choose
 from calvaria.engine.kinds import kind_named
 
+from .accessibility import assert_accessible
 from .test_cohort_page import saved
 
 
@@ -46,3 +47,4 @@ def test_images_are_annotated_corrected_and_exported(
     expect(summary).to_contain_text("1 moved")
     typed = pd.read_csv(saved(page, "Download CSV", tmp_path / "typed.csv"))
     assert typed.loc[1, ["x", "y"]].tolist() == [100.5, 80]
+    assert_accessible(page)

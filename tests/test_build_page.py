@@ -5,6 +5,7 @@ from benchmarks.browser import choose, upload
 from calvaria.engine import reference
 from calvaria.engine.kinds.samples import simulated_clinic
 
+from .accessibility import assert_accessible
 from .test_cohort_page import saved
 from .test_fit_growth import landmark_table
 
@@ -33,6 +34,7 @@ def test_a_subject_is_excluded_after_review(visit, tmp_path):
     page.wait_for_timeout(500)
     page.get_by_role("button", name="Build again").click()
     expect(page.locator("#build-answer")).to_contain_text("34 forecasts")
+    assert_accessible(page)
     assert (
         "35 observations"
         in reference(saved(page, "Download", tmp_path / "ref")).provenance.sample_size

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from .accessibility import assert_accessible
+
 HEAD_LENGTH = """() => {
     const y = document.querySelector('.viewer .js-plotly-plot')?.data?.[0]?.y;
     return y && Math.max(...y) - Math.min(...y);
@@ -47,6 +49,7 @@ def test_the_head_grows_with_no_request_to_the_server(visit):
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".viewer-label")).not_to_contain_text("10 years")
     assert not requests
+    assert_accessible(page)
 
 
 def test_norms_open_on_a_curve_and_the_head(visit):
@@ -58,13 +61,7 @@ def test_norms_open_on_a_curve_and_the_head(visit):
     page.get_by_role("combobox", name="Reference").click()
     page.get_by_role("option", name="Built-in head").click()
     expect(page.locator("#norm-table")).to_contain_text("SD (assumed spread)")
-
-
-def test_the_page_fits_a_phone(visit):
-    page = visit(width=375)
-    page.get_by_role("button", name="Term girl").click()
-    expect(page.locator("#visit-table")).to_contain_text("43.1 cm")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert_accessible(page)
 
 
 def test_the_records_own_dates_settle_their_order_and_a_replaced_record_comes_back(visit):

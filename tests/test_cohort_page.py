@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from benchmarks.browser import upload
 
+from .accessibility import assert_accessible
+
 
 def saved(page, button, path):
     with page.expect_download() as download:
@@ -21,6 +23,7 @@ def test_from_an_ambiguous_table_to_a_child_and_its_case_file(visit, tmp_path):
     page.get_by_role("option", name="day first").click()
     expect(page.locator("#cohort-summary")).to_contain_text("1 of 2 rows")
     expect(page.locator("#cohort-queries")).to_contain_text("“oops” is not a number")
+    assert_accessible(page)
     assert pd.read_csv(saved(page, "Export CSV", tmp_path / "out.csv"))["head_z"].count() == 1
     page.get_by_role("gridcell", name="<b>x</b>").click()
     expect(page.locator("#answer")).to_contain_text("48.5 cm at 6 months is above the 99.9th")

@@ -109,7 +109,7 @@ def test_repeating_each_visit_does_not_narrow_the_intervals(study):
 )
 def test_refusals_name_the_cause(study, table, options, message):
     with pytest.raises(InputError, match=message):
-        fit(study(table, **options))
+        engine.fit("centiles", study(table).cohort, **{"value": VOLUME} | options)
 
 
 def test_an_own_measure_cannot_settle_the_unit_of_age(study):

@@ -5,6 +5,7 @@ from calvaria.engine.io.meshes import read_mesh, write_mesh
 from calvaria.engine.kinds.case_files import read_case
 from calvaria.engine.kinds.samples import simulated_photo
 
+from .accessibility import assert_accessible
 from .test_cohort_page import saved
 
 
@@ -54,6 +55,7 @@ def test_a_ct_opens_as_bare_bone_with_slices(visit):
     page.get_by_role("button", name="CT", exact=True).click()
     expect(page.locator(".viewer-caption")).to_contain_text("bare bone")
     expect(page.locator("#scan-slices .card")).to_have_count(4)
+    assert_accessible(page)
     before = page.locator("#scan-table").inner_text()
     choose(page, "Click to move", "dorsum sellae left")
     page.locator("#scan-slices .nsewdrag").first.click()

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from .accessibility import assert_accessible
 from .test_cohort_page import saved
 
 FIRST_X = "() => document.querySelector('[data-viewer=modes] .js-plotly-plot')?.data?.[0]?.x?.[5]"
@@ -16,4 +17,5 @@ def test_modes_morph_in_the_browser_and_a_subject_is_compared(visit, tmp_path):
     page.wait_for_function(f"Math.abs(({FIRST_X})() - {before}) > 0.01")
     page.get_by_role("button", name="Try a simulated subject").click()
     expect(page.locator("#subject-answer")).to_contain_text("in assumed spread")
+    assert_accessible(page)
     assert saved(page, "Download STL", tmp_path / "out.stl").stat().st_size > 10_000

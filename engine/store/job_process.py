@@ -51,15 +51,9 @@ def _turn(shared: Path, waiting: Callable[[], None]) -> Iterator[None]:
         time.sleep(0.3)
 
 
-def _give_way_to_pages() -> None:
-    with suppress(OSError, psutil.Error):
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
-        if sys.platform == "linux":
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-
-
 if __name__ == "__main__":
-    _give_way_to_pages()
+    with suppress(psutil.Error):  # pages come first
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 19)
     for warm_up in sys.argv[1:]:
         resolve_name(warm_up)()
     if given := sys.stdin.read():
