@@ -4,6 +4,7 @@ import pytest
 from scipy import special
 
 from benchmarks.centile_fit import distance_from_gamlss
+from calvaria import engine
 from calvaria.engine.centiles.lms_tables import lms_table
 from calvaria.engine.centiles.reference import CentileReference
 from calvaria.engine.errors import AmbiguousInputError, InputError
