@@ -155,6 +155,7 @@ def _cohort(source: Source | None, value: str | None) -> tuple[str, dict[str, An
 def start(_start: Any, _sample: Any, ticket: Ticket, source: Source | None, *form: Any) -> Ticket:
     kind, method, title, value, keep_size = form
     cohort, told = (None, {}) if ctx.triggered_id == "build-sample" else _cohort(source, value)
+    method = method if method in kind_named(kind).methods else None  # its menu may lag the kind's
     told |= {"method": method, "title": title or "", "keep_size": keep_size}
     return job.start_job(build, replacing=ticket, kind=kind, cohort=cohort, told=told)
 
