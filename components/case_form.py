@@ -11,7 +11,7 @@ from ..engine.io.quantities import parse_age
 from ..engine.kinds.case import Case, Visit
 from ..engine.units import format_age
 from . import blocks
-from .blocks import Component, entries
+from .blocks import Component
 
 _VISIT_LABELS = {
     "when": ("Date or age", "6mo"),
@@ -39,6 +39,11 @@ def sex_field(id: Any, value: str, **props: Any) -> Component:
     )
 
 
+def head_field(id: Any, heads: dict[str, str], value: str | None = None) -> Component:
+    """Shown only where there is a choice."""
+    return blocks.menu(id, "Typical head", heads, value, display=blocks.display(len(heads) > 1))
+
+
 def child_fields(case: Case, references: dict[str, str], heads: dict[str, str]) -> list[Component]:
     def text(name: str, label: str, placeholder: str) -> Component:
         return _text(-1, name, getattr(case, name), label=label, placeholder=placeholder)
@@ -47,20 +52,8 @@ def child_fields(case: Case, references: dict[str, str], heads: dict[str, str]) 
         sex_field(field_id(-1, "sex"), case.sex),
         text("birth_date", "Date of birth", "1 Mar 2026"),
         text("gestation", "Gestation", "term, or 32+4"),
-        dmc.Select(
-            id=field_id(-1, "reference"),
-            label="Reference",
-            data=entries(references),
-            value=case.reference,
-            allowDeselect=False,
-        ),
-        blocks.menu(
-            field_id(-1, "head"),
-            "Typical head",
-            heads,
-            case.head,
-            display="block" if len(heads) > 1 else "none",
-        ),
+        blocks.menu(field_id(-1, "reference"), "Reference", references, case.reference),
+        head_field(field_id(-1, "head"), heads, case.head),
         text("label", "Name or id", "optional"),
     ]
 
@@ -83,15 +76,12 @@ def _visit_row(row: int, visit: Visit) -> Component:
     cells = []
     for name in (field.name for field in fields(Visit)):
         label, placeholder = _VISIT_LABELS[name]
-        props = {"label": label, "className": "optional" if name in OPTIONAL else "always"}
+        props: dict[str, Any] = {
+            "label": label,
+            "className": "optional" if name in OPTIONAL else "always",
+        }
         if name == "posture":
-            cell = dmc.Select(
-                id=field_id(row, name),
-                data=entries(_POSTURES),
-                value=visit.posture,
-                allowDeselect=False,
-                **props,
-            )
+            cell = blocks.menu(field_id(row, name), options=_POSTURES, value=visit.posture, **props)
         else:
             cell = _text(row, name, getattr(visit, name), placeholder=placeholder, **props)
         cells.append(cell)

@@ -19,7 +19,7 @@ from ..engine.units import MONTH, format_age
 from ..server import references
 from ..server.sessions import item
 from . import blocks
-from .case_form import sex_field
+from .case_form import head_field, sex_field
 from .job import job_panel
 from .transfer import upload
 
@@ -57,7 +57,7 @@ def scan_form(samples: list[str]) -> blocks.Component:
         text("scan-age", "Age at the scan", "6mo"),
         text("scan-gestation", "Gestation", "term, or 32+4"),
         blocks.menu("scan-reference", "Centiles", references.offered(CentileReference)),
-        blocks.menu("scan-head", "Typical head", references.offered(HeadReference)),
+        head_field("scan-head", references.offered(HeadReference)),
         text("scan-label", "Name or id", "for the report"),
     ]
     earlier = blocks.row(

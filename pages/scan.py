@@ -81,11 +81,8 @@ def layout(**_query: str) -> blocks.Component:
             kind="wide-narrow",
         ),
         html.Div(id="scan-slices", className="columns columns-tiles"),
-        blocks.columns(
-            blocks.card("Measures", html.Div(id="scan-table"), actions=exports),
-            blocks.card("Sources", html.Div(id="scan-sources")),
-            kind="wide-narrow",
-        ),
+        blocks.card("Measures", html.Div(id="scan-table"), actions=exports),
+        blocks.card("Sources", html.Div(id="scan-sources")),
     ]
     many = blocks.card(
         "All scans",
