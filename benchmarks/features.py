@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -64,12 +65,12 @@ def after_install(task: Task) -> Cost:
 
 
 def on_page(task: Task, browser: Browser) -> Cost:
-    """From choosing the file to the result, on a server that has just started and gone quiet."""
+    """From choosing the file to the result, once each of a new server's two workers has a process ready."""
     with serving(CALVARIA) as server, browser.new_page(base_url=server.address) as page:
         page.set_default_timeout(3_600_000)
         step, peaks, done = task.page(page), [0], threading.Event()
-        while psutil.cpu_percent(0.5) > 60:
-            pass
+        while len(server.process.children(recursive=True)) < 4 or psutil.cpu_percent(0.5) > 30:
+            time.sleep(0.2)
 
         def watch() -> None:
             while not done.wait(0.1):

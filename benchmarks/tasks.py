@@ -98,6 +98,13 @@ _SUBJECTS = {
     "tissue": (6, 120),
     "annotator": (12, 1000),
 }
+# A cohort that is set aside for testing is smaller.
+_HELD_OUT = _SUBJECTS | {
+    "growth": (15, 100),
+    "joint": (10, 100),
+    "tissue": (6, 50),
+    "annotator": (12, 200),
+}
 
 FEATURES: dict[str, Callable[[Path], Iterator[Task]]] = {
     "score": score,
@@ -106,6 +113,6 @@ FEATURES: dict[str, Callable[[Path], Iterator[Task]]] = {
     "ct": partial(volume, "CT", (500, 1024, 1024)),
     "mri": partial(volume, "MRI", (440, 512, 512)),
     **{f"fit-{kind}": partial(fitting, kind, counts) for kind, counts in _SUBJECTS.items()},
-    **{f"validate-{kind}": partial(validating, kind, counts) for kind, counts in _SUBJECTS.items()},
+    **{f"validate-{kind}": partial(validating, kind, counts) for kind, counts in _HELD_OUT.items()},
     **{f"project-{k}": partial(projecting, k) for k in ("shape", "joint", "tissue", "annotator")},
 }

@@ -1,4 +1,6 @@
+import os
 import time
+from pathlib import Path
 
 import pytest
 
@@ -55,3 +57,20 @@ def test_jobs_take_turns_and_a_killed_one_says_so(tmp_path):
     jobs.cancel(second)
     assert jobs.status(second).state == "cancelled"
     assert not (second / "result").exists()
+
+
+def warm_up():
+    Path(os.environ["CALVARIA_HOME"]).write_text(str(os.getpid()))
+
+
+def test_a_job_runs_in_the_process_that_was_kept_ready(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(jobs, "WARM_UP_AFTER", 0)
+    launcher, folder = jobs.Launcher(), tmp_path / "session" / "job"
+    folder.mkdir(parents=True)
+    launcher.keep_ready(warm_up)
+    until(folder, lambda _: home.exists() and home.read_text())
+    monkeypatch.setattr(jobs, "WARM_UP_AFTER", 3600)
+    launcher.start(folder, work, wait=60)
+    until(folder, lambda status: status.message == "Halfway")
+    assert jobs.process_of(folder).pid == int(home.read_text())
+    jobs.cancel(folder)

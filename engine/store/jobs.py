@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -21,6 +22,8 @@ from ..io.files import atomic_write
 
 MAX_JOBS = 12
 """Those that wait included."""
+WARM_UP_AFTER = 8
+"""Seconds."""
 
 _STOPPED = (
     "The job stopped before it finished. It may have run out of memory or disk space, "
@@ -49,7 +52,7 @@ class Launcher:
     def keep_ready(self, warm_up: Callable[[], None]) -> None:
         """Call it after any fork. The waiting process ends when this one does."""
         self._warm_up = [_name(warm_up)]
-        self._ready = self._spawn()
+        self._replace_ready_later()
 
     def start(self, folder: Path, work: Callable[..., None], **arguments: Any) -> None:
         """Run ``work(folder, progress, **arguments)``. The arguments are JSON.
@@ -62,12 +65,24 @@ class Launcher:
         Status("running", 0, "Starting").write(folder)
         with self._lock:
             process = self._ready if self._ready and self._ready.poll() is None else self._spawn()
-            self._ready = self._spawn() if self._warm_up else None
+            self._ready = None
+        self._replace_ready_later()
         assert process.stdin
         with process.stdin:
             created = psutil.Process(process.pid).create_time()
             _write(folder / "process.json", [process.pid, created])
             process.stdin.write(json.dumps(str(folder)).encode())
+
+    def _replace_ready_later(self) -> None:
+        """Not at once, as warming up would slow the job or the page that has just started."""
+
+        def replace() -> None:
+            time.sleep(WARM_UP_AFTER)
+            with self._lock:
+                self._ready = self._ready or self._spawn()
+
+        if self._warm_up:
+            threading.Thread(target=replace, daemon=True).start()
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
