@@ -26,7 +26,9 @@ def job_panel(name: str) -> Component:
 
     The store ``part(name, "done")`` gets that ticket once the job has succeeded. A reload loses neither.
     """
-    bar = dmc.Progress(id=part(name, "bar"), value=0, flex=1, **{"aria-label": "Progress"})
+    bar = dmc.Progress(
+        id=part(name, "bar"), value=0, transitionDuration=0, flex=1, **{"aria-label": "Progress"}
+    )
     running = row(
         bar,
         aside(id=part(name, "step"), role="status"),
