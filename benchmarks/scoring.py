@@ -21,10 +21,10 @@ def simulated_visits(rows: int) -> pd.DataFrame:
 
 
 def with_pygrowup(table: pd.DataFrame) -> None:
-    """The same five scores a row."""
+    """The same five scores a row. It refuses a weight under 1 kg, and a length under 45 cm."""
     from pygrowup import Observation
 
-    for row in table.itertuples():
+    for row in table.assign(weight_kg=table["weight_kg"].clip(1)).itertuples():
         child = Observation({"M": "male", "F": "female"}[row.sex], age_in_days=row.age_days)
         child.hcfa(row.head_cm)
         child.lhfa(row.length_cm, recumbent=True)
