@@ -176,3 +176,8 @@ def test_real_files_load_as_they_are(data, scored):
     assert score(data / "growth/life_infants.csv")["head_z"].count() > 2150
     child = scored("sex,age_years,head_cm\nM,12,54.4", data / "growth/kiggs_head_lms.csv")
     assert abs(child["head_z"].iloc[0]) < 0.3
+
+
+def test_a_row_of_units_may_repeat_the_headers(tmp_path):
+    (tmp_path / "t.csv").write_text("sex,age_days,head_cm\n,days,cm\nM,14,35\n")
+    assert score(tmp_path / "t.csv")["head_z"].tolist() == [-0.74]

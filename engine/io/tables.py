@@ -147,7 +147,7 @@ def _tidy(header: list[str], body: pd.DataFrame, *, first_row: int) -> pd.DataFr
     """Name each column once, and drop empty rows and nameless empty columns."""
     if len(body) > 1 and _holds_units(below := body.iloc[0].tolist()):
         header = [
-            f"{name} {unit}" if _holds_units([unit]) else name
+            f"{name} {unit}" if _holds_units([unit]) and not _ends_in(name, unit) else name
             for name, unit in zip(header, below, strict=True)
         ]
         body, first_row = body.iloc[1:], first_row + 1
@@ -166,6 +166,11 @@ def _tidy(header: list[str], body: pd.DataFrame, *, first_row: int) -> pd.DataFr
         raise InputError("The table has a header and no rows.")
     table = pd.DataFrame(columns).set_axis(pd.RangeIndex(first_row, first_row + len(body)))
     return table if filled.all() else table[filled]
+
+
+def _ends_in(header: str, unit: str) -> bool:
+    """Whether a header states the unit already, as ``head_cm`` does."""
+    return re.findall(r"[a-z]+", header.lower())[-1:] == [unit.strip("() ").lower()]
 
 
 def _holds_units(row: list[str]) -> bool:
