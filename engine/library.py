@@ -19,7 +19,7 @@ from .centiles.lms_tables import import_lms
 from .centiles.reference import CentileReference
 from .child import Sex
 from .errors import InputError
-from .io.archive import pack, read_archive, restore, write_archive
+from .io.archive import pack, read_archive, write_archive
 from .io.files import atomic_write
 from .io.guards import naming
 from .io.tables import TABLES, read_table
@@ -113,10 +113,10 @@ def open_reference(
                 table, title or path.stem, measure=measure, sex=sex, choices=choices
             )
             return Entry("centiles", imported)
-        kind, content = read_archive(path)
-        if kind == "case":
+        stored = read_archive(path)
+        if stored.kind == "case":
             raise InputError("This is a child's case file, and no reference. Open it on Child.")
-        return Entry(kind, restore(kind_named(kind).reference, content))
+        return Entry(stored.kind, stored.restored(kind_named(stored.kind).reference))
 
 
 def _read_lms(path: Path, sheet: str | None) -> pd.DataFrame:

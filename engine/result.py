@@ -13,7 +13,7 @@ from .arrays import Array
 from .errors import InputError
 from .geometry.mesh import Mesh
 from .io import landmarks, meshes
-from .io.archive import read_archive, restore, write_archive
+from .io.archive import read_archive, write_archive
 from .io.export import csv_text, write_table
 from .io.files import atomic_write
 from .io.landmark_export import write_landmarks
@@ -93,10 +93,10 @@ class Result:
     @classmethod
     def read(cls, path: str | Path) -> "Result":
         """One that `write` saved under a name that ends in ``.calvaria``."""
-        kind, content = read_archive(Path(path))
-        if kind != "result":
-            raise InputError(f"“{Path(path).name}” is a file of kind {kind}, and no result.")
-        return restore(Result, content)
+        stored = read_archive(Path(path))
+        if stored.kind != "result":
+            raise InputError(f"“{Path(path).name}” is a file of kind {stored.kind}, and no result.")
+        return stored.restored(Result)
 
     @property
     def figures(self) -> dict[str, Any]:

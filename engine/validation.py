@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from .arrays import Array
+from .versions import since
 
 Cell = str | bool | int | float | None
 
@@ -69,7 +70,7 @@ class Plot:
     x_title: str
     y_title: str
     series: list[Line]
-    to_scale: bool = False
+    to_scale: bool = field(default=False, metadata=since(2))
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +92,7 @@ class Validation:
     figures: dict[str, Any] = field(default_factory=dict, repr=False)
     tables: list[Table] = field(default_factory=list, repr=False)
     plots: list[Plot] = field(default_factory=list, repr=False)
-    pictures: dict[str, list[Picture]] = field(default_factory=dict, repr=False)
+    pictures: dict[str, list[Picture]] = field(default_factory=dict, repr=False, metadata=since(2))
 
     def __post_init__(self) -> None:
         if any(len(row) != len(table.head) for table in self.tables for row in table.rows):

@@ -90,7 +90,7 @@ def test_mha_is_read_as_itk_reads_the_same_image_from_nrrd(tmp_path, kind):
 
 
 def test_a_reference_whose_parts_do_not_fit():
-    content = unpack(pack("", LinearModel.fit(np.eye(4))))[1]
+    content = unpack(pack("", LinearModel.fit(np.eye(4)))).content
     for change in ({"modes": np.eye(2)}, {"sds": np.ones(9)}, {"mean": np.full(4, "a")}):
         with pytest.raises(InputError, match="damaged"):
             restore(LinearModel, content | change)

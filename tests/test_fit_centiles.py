@@ -8,7 +8,7 @@ from calvaria.engine.centiles.lms_tables import lms_table
 from calvaria.engine.centiles.reference import CentileReference
 from calvaria.engine.centiles.scored_table import score_table
 from calvaria.engine.errors import AmbiguousInputError, InputError
-from calvaria.engine.io.archive import pack, restore, unpack
+from calvaria.engine.io.archive import pack, unpack
 from calvaria.engine.kinds.centiles import KIND
 from calvaria.engine.library import open_reference
 
@@ -75,7 +75,7 @@ def test_a_gap_in_the_ages_survives_the_archive_and_the_lms_table(study, tmp_pat
     assert np.isnan(expected[table["age_days"].between(301, 1299)]).all()
     assert np.isfinite(expected).sum() > 900
     for again in (
-        restore(CentileReference, unpack(pack("centiles", fitted.reference))[1]),
+        unpack(pack("centiles", fitted.reference)).restored(CentileReference),
         open_reference(tmp_path / "lms.csv").reference,
     ):
         np.testing.assert_allclose(

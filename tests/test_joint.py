@@ -12,7 +12,7 @@ from calvaria.engine.errors import InputError
 from calvaria.engine.geometry.distances import surface_distance
 from calvaria.engine.geometry.frames import Similarity, rotation_about
 from calvaria.engine.geometry.volume import Volume
-from calvaria.engine.io.archive import pack, restore, unpack
+from calvaria.engine.io.archive import pack, unpack
 from calvaria.engine.io.images import write_volume
 from calvaria.engine.io.meshes import FORMATS, read_mesh, write_mesh
 from calvaria.engine.io.voxels import LPS_TO_RAS
@@ -63,7 +63,7 @@ def test_the_reference_round_trips_without_ids(built):
     reference = built[1].reference
     packed = pack("joint", reference, compress=False)
     assert b"humerus-" not in packed
-    assert restore(JointReference, unpack(packed)[1]).validation.figures["dice"]["model"] > 0.95
+    assert unpack(packed).restored(JointReference).validation.figures["dice"]["model"] > 0.95
     shown = KIND.exhibit(reference)
     assert shown.modes.shape == (len(shown.shares), *shown.mean.shape)
     assert all(len(review.scores) == len(shown.shares) for review in built[1].reviews)

@@ -10,7 +10,7 @@ from calvaria.engine.centiles.lms_tables import lms_table
 from calvaria.engine.centiles.reference import CentileReference
 from calvaria.engine.centiles.scored_table import score_table
 from calvaria.engine.errors import InputError
-from calvaria.engine.io.archive import pack, restore, unpack
+from calvaria.engine.io.archive import pack, unpack
 
 SHIFTS, SPREADS = np.array([-6.0, 0, 6]), np.array([4.0, 5, 6.5])
 
@@ -36,7 +36,7 @@ def fit(table, **options):
 
 
 def scored(table, reference):
-    again = restore(CentileReference, unpack(pack("centiles", reference))[1])
+    again = unpack(pack("centiles", reference)).restored(CentileReference)
     return score_table(table, again).frame()
 
 

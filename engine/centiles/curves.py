@@ -1,6 +1,6 @@
 """One measure's LMS distribution along one axis (Cole and Green 1992, doi 10.1002/sim.4780111005)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..child import Sex
 from ..provenance import Provenance
 from ..units import YEAR
+from ..versions import since
 
 # CDC 2022: the spread of BMI above the 95th centile, as a quadratic in years, by sex.
 _CDC_SIGMA = ((-0.0091, 0.5196, 0.3728), (-0.0011, 0.3712, 0.8334))
@@ -42,9 +43,9 @@ class Curve:
     births: Literal["all", "preterm", "mature", "newborn"] = "all"
     daily: bool = False
     tails: Literal["lms", "who_restricted", "cdc_extended", "skew_t"] = "lms"
-    origin: float = 0.0
-    shift: float = 0.0
-    spread: float = 1.0
+    origin: float = field(default=0.0, metadata=since(2))
+    shift: float = field(default=0.0, metadata=since(2))
+    spread: float = field(default=1.0, metadata=since(2))
 
     def __post_init__(self) -> None:
         for table in self.tables:

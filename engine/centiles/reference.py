@@ -1,7 +1,7 @@
 """A centile reference: curves, and the choice among them for each visit."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..child import CORRECT_UNTIL, NO_SEX, PRETERM_BELOW, TERM, Sex, corrected_a
 from ..provenance import Provenance
 from ..units import WEEK
 from ..validation import Validation
+from ..versions import since
 from ..visits.context import ContextColumns
 from .curves import Curve
 from .effects import Effects
@@ -34,7 +35,7 @@ class CentileReference:
     curves: tuple[Curve, ...]
     validation: Validation | None = None
     pooled: bool = False
-    effects: Effects | None = None
+    effects: Effects | None = field(default=None, metadata=since(2))
 
     @property
     def context(self) -> ContextColumns:

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,9 +12,10 @@ from ..centiles.change import CLINIC_TAPE_ERROR
 from ..cranium.faceless import without_face
 from ..cranium.scan import CIRCUMFERENCE, Scan
 from ..errors import InputError
-from ..io.archive import pack, restore, unpack
+from ..io.archive import pack, unpack
 from ..io.guards import refusing
 from ..samples.children import CHILDREN
+from ..versions import since
 from ..visits.fields import PARENTS
 from ..visits.measures import Units, measure_named
 
@@ -43,7 +44,7 @@ class Visit:
     posture: str = ""
     head_length: str = ""
     head_width: str = ""
-    oedema: str = ""
+    oedema: str = field(default="", metadata=since(2))
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,9 @@ class KeptScan:
 
     when: str
     data: str
-    name: str = ""
-    moved: tuple[str, ...] = ()
-    simulated: bool = False
+    name: str = field(default="", metadata=since(2))
+    moved: tuple[str, ...] = field(default=(), metadata=since(2))
+    simulated: bool = field(default=False, metadata=since(2))
 
     @classmethod
     def of(cls, when: str, scan: Scan) -> "KeptScan":
@@ -72,7 +73,7 @@ class KeptScan:
     @cached_property
     def scan(self) -> Scan:
         with refusing("A scan in the record is damaged."):
-            return restore(Scan, unpack(base64.b64decode(self.data))[1])
+            return unpack(base64.b64decode(self.data)).restored(Scan)
 
     def as_visit(self) -> Visit:
         """Its measures that a tape and calipers would give."""
@@ -105,13 +106,13 @@ class Case:
     tape_error: float = CLINIC_TAPE_ERROR
     visits: tuple[Visit, ...] = (Visit(),)
     scans: tuple[KeptScan, ...] = ()
-    mother_head: str = ""
-    father_head: str = ""
-    mother_height: str = ""
-    father_height: str = ""
-    units: Units = "metric"
-    helmet: str = ""
-    operation: str = ""
+    mother_head: str = field(default="", metadata=since(2))
+    father_head: str = field(default="", metadata=since(2))
+    mother_height: str = field(default="", metadata=since(2))
+    father_height: str = field(default="", metadata=since(2))
+    units: Units = field(default="metric", metadata=since(2))
+    helmet: str = field(default="", metadata=since(2))
+    operation: str = field(default="", metadata=since(2))
 
     def __post_init__(self) -> None:
         if len(self.visits) > MAX_VISITS:

@@ -11,7 +11,7 @@ from ..centiles.scored_table import ScoredTable
 from ..centiles.worklist import child_names, child_rows
 from ..cranium.reference import built_in_head
 from ..errors import InputError
-from ..io.archive import read_archive, restore, write_archive
+from ..io.archive import read_archive, write_archive
 from ..io.dates import format_date
 from ..io.guards import naming, refusing
 from ..io.quantities import BLANKS
@@ -31,11 +31,13 @@ def write_case(case: Case, path: Path) -> None:
 
 
 def read_case(path: Path) -> Case:
-    kind, content = read_archive(path)
-    if kind != "case":
-        raise InputError(f"“{path.name}” is a reference of kind {kind}, and not a case file.")
+    stored = read_archive(path)
+    if stored.kind != "case":
+        raise InputError(
+            f"“{path.name}” is a reference of kind {stored.kind}, and not a case file."
+        )
     with naming(path), refusing():
-        case = restore(Case, content)
+        case = stored.restored(Case)
         assess(
             case, who(), built_in_head()
         )  # a damaged record is refused before it replaces the open one

@@ -69,4 +69,4 @@ def measure_bone_mesh(mesh: Mesh, *, stated: str | None = None, age: float | Non
             100 * measures["bone_width_mm"] / measures["bone_length_mm"]
         )
     landmarks = {name: to_head.inverse(skull.landmarks[name]) for name in BONE_LANDMARKS}
-    return Scan("photo", to_head, landmarks, measures, (*notes, _WITHHELD), bone=calvaria)
+    return Scan("bone", to_head, landmarks, measures, (*notes, _WITHHELD), bone=calvaria)

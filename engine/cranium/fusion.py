@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
-from ..io.archive import read_archive, restore
+from ..io.archive import read_archive
 from ..stats.interpolation import interpolate
 
 BUILT_IN = Path(__file__).parent / "data" / "fusions.calvaria"
@@ -31,7 +31,7 @@ class Fusions:
 @cache
 def built_in_fusions() -> Fusions:
     """Which ``scripts/head`` reduces from the model's trajectories."""
-    return restore(Fusions, read_archive(BUILT_IN)[1])
+    return read_archive(BUILT_IN).restored(Fusions)
 
 
 def parse_suture(text: str) -> str:

@@ -10,7 +10,7 @@ from ..arrays import Array
 from ..geometry.mesh import Mesh, mirror
 from ..geometry.rays import RayCaster
 from ..geometry.sphere import icosphere
-from ..io.archive import read_archive, restore
+from ..io.archive import read_archive
 from ..shapes.groups import Contrast
 from ..units import MONTH
 from .skin_map import SkinMap
@@ -103,7 +103,7 @@ class Vault:
 @cache
 def built_in_patterns() -> Patterns:
     """Which ``scripts/head`` learns."""
-    return restore(Patterns, read_archive(BUILT_IN)[1])
+    return read_archive(BUILT_IN).restored(Patterns)
 
 
 def shows_vault(skin: SkinMap) -> bool:

@@ -1,6 +1,6 @@
 """A reference of heads: a growth model, the anatomy of its points, and its measures by age."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -8,13 +8,14 @@ import numpy as np
 
 from ..arrays import Array, require_faces, require_shapes
 from ..geometry.mesh import Mesh, join
-from ..io.archive import read_archive, restore
+from ..io.archive import read_archive
 from ..provenance import Provenance, Sourced
 from ..shapes.differences import Group
 from ..shapes.growth import GrowthModel
 from ..stats.interpolation import interpolate
 from ..stats.pca import principal_axes
 from ..validation import Validation
+from ..versions import since
 from .bone import bone_measures
 from .skin import skin_measures
 
@@ -94,7 +95,7 @@ class HeadReference(Sourced):
     anatomy: Anatomy
     curves: dict[str, MeasureCurve]
     validation: Validation | None = None
-    groups: tuple[Group, ...] = ()
+    groups: tuple[Group, ...] = field(default=(), metadata=since(2))
 
     def __post_init__(self) -> None:
         ages, points, anatomy = len(self.model.ages), self.model.basis.shape[1], self.anatomy
@@ -173,4 +174,4 @@ def with_curves(
 @cache
 def built_in_head() -> HeadReference:
     """The reference ``head``, which ``scripts/head`` assembles."""
-    return restore(HeadReference, read_archive(BUILT_IN)[1])
+    return read_archive(BUILT_IN).restored(HeadReference)

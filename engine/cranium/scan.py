@@ -8,12 +8,13 @@ from ..child import Child
 from ..errors import InputError
 from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh
+from ..versions import since
 from .calvaria import Calvaria
 from .repeatability import exceeds_repeatability
 from .skin_map import SkinMap
 
 CIRCUMFERENCE = "skin_circumference_mm"
-MODALITIES = {"photo": "3D photo", "ct": "CT", "mri": "MRI"}
+MODALITIES = {"photo": "3D photo", "ct": "CT", "mri": "MRI", "bone": "Mesh of bone"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Scan:
     the head's mirror image.
     """
 
-    modality: Literal["photo", "ct", "mri"]
+    modality: Literal["photo", "ct", "mri", "bone"]
     to_head: Similarity
     landmarks: dict[str, Array]
     measures: dict[str, float]
@@ -35,10 +36,10 @@ class Scan:
     skin: SkinMap | None = None
     bone: Calvaria | None = None
     header: Child = field(default_factory=Child)
-    estimated: tuple[str, ...] = ()
-    age_within: float = 0.0
-    why_no_age: str = ""
-    sided: bool = True
+    estimated: tuple[str, ...] = field(default=(), metadata=since(2))
+    age_within: float = field(default=0.0, metadata=since(2))
+    why_no_age: str = field(default="", metadata=since(2))
+    sided: bool = field(default=True, metadata=since(2))
 
     def surface(self, name: str) -> tuple[Mesh, Array] | None:
         """The ``skin`` or the ``bone`` in the head frame, and which of its vertices were seen."""

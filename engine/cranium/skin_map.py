@@ -13,6 +13,7 @@ from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh, unit
 from ..geometry.rays import RayCaster
 from ..geometry.sphere import fit_harmonics, harmonics
+from ..versions import since
 from .clutter import cut_faces, sort_out
 from .skin_grid import directions
 from .template import template
@@ -32,7 +33,9 @@ class SkinMap:
     radii: Array
     seen: Array
     ears: Array
-    covered: Array = field(default_factory=lambda: np.zeros(len(directions().vertices), bool))
+    covered: Array = field(
+        default_factory=lambda: np.zeros(len(directions().vertices), bool), metadata=since(2)
+    )
 
     def __post_init__(self) -> None:
         shapes = {a.shape for a in (self.radii, self.seen, self.ears, self.covered)}

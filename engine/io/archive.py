@@ -12,15 +12,31 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from ..versions import FORMAT_VERSION, keys_of
 from .files import MEGABYTE, atomic_write, check_file, check_zip, read_member
 from .guards import naming, refusing
 
-FORMAT_VERSION = 2
 MAX_BYTES = 2000 * MEGABYTE
 
 _NOT_OURS = "This is not a Calvaria file, or it is damaged or truncated."
 
 T = TypeVar("T")
+
+
+@dataclasses.dataclass(frozen=True)
+class Document:
+    """What a file holds, as plain dicts, lists and arrays."""
+
+    kind: str
+    content: Any
+    version: int
+
+    def restored(self, expected: type[T]) -> T:
+        """Rebuild its dataclasses. Each must have exactly the keys of the file's version."""
+        value = restore(expected, self.content)
+        with refusing():
+            _require_keys(value, self.content, self.version)
+        return value
 
 
 def pack(kind: str, content: Any, *, compress: bool = True) -> bytes:
@@ -50,8 +66,8 @@ def pack(kind: str, content: Any, *, compress: bool = True) -> bytes:
     return packed.getvalue()
 
 
-def unpack(data: bytes) -> tuple[str, Any]:
-    """The kind and the plain content of `pack`'s bytes."""
+def unpack(data: bytes) -> Document:
+    """Read the bytes that `pack` gave, in this or an earlier format version."""
     with refusing(_NOT_OURS), zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_zip(archive, len(data), limit=MAX_BYTES)
         unread = set(archive.namelist())
@@ -65,18 +81,41 @@ def unpack(data: bytes) -> tuple[str, Any]:
 
         document = json.loads(read_member(archive, "document.json"), object_hook=decode)
         version, kind, content = int(document["version"]), document["kind"], document["content"]
-        if version not in range(1000) or not isinstance(kind, str) or len(kind) > 40:
+        if version not in range(1, 1000) or not isinstance(kind, str) or len(kind) > 40:
             raise InputError(_NOT_OURS)
         if version > FORMAT_VERSION:
             raise InputError(f"This file has format version {version}. Update Calvaria to open it.")
-        if version == 1 and kind == "scan":
-            content = _scan_of_version_1(content)
-    return kind, content
+        return Document(
+            kind, _migrated_scan(content, version) if kind == "scan" else content, version
+        )
 
 
-def _scan_of_version_1(scan: dict[str, Any]) -> dict[str, Any]:
-    """It had the header's sex, as a letter, and age as fields of its own."""
-    return scan | {"header": {"sex": {"M": 0, "F": 1}.get(scan["sex"]), "age": scan["age"]}}
+def _migrated_scan(scan: dict[str, Any], version: int) -> dict[str, Any]:
+    if version < 2:  # the header's sex, as a letter, and its age were fields of the scan
+        sex, age = {"M": 0, "F": 1}.get(scan.pop("sex")), scan.pop("age")
+        scan["header"] = {"sex": sex, "age": age, "gestation": None, "treated": False}
+    if version < 3 and scan["modality"] == "photo" and scan["skin"] is None:
+        scan["modality"] = "bone"
+    return scan
+
+
+def _require_keys(value: Any, stored: Any, version: int) -> None:
+    """A key that is lost or misspelt would leave its field at the default, and change a score."""
+    if isinstance(stored, list):
+        for pair in zip(value, stored, strict=True):
+            _require_keys(*pair, version)
+    elif isinstance(stored, dict):
+        if dataclasses.is_dataclass(value):
+            known, value = keys_of(value, version), vars(value)
+            if unknown := sorted(stored.keys() - known):
+                raise InputError(
+                    f"This Calvaria file is damaged: format version {version} has no "
+                    f"“{unknown[0][:40]}”."
+                )
+            if lost := sorted(known - stored.keys()):
+                raise InputError(f"This Calvaria file is damaged: “{lost[0]}” is missing.")
+        for own, held in stored.items():
+            _require_keys(value.get(own), held, version)
 
 
 def restore(expected: type[T], content: Any) -> T:
@@ -101,7 +140,7 @@ def write_archive(path: Path, kind: str, content: Any) -> None:
         scratch.write_bytes(pack(kind, content))
 
 
-def read_archive(path: Path) -> tuple[str, Any]:
+def read_archive(path: Path) -> Document:
     check_file(path, limit=MAX_BYTES)
     with naming(path):
         return unpack(path.read_bytes())

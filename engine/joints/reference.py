@@ -1,6 +1,6 @@
 """A reference of joint heads: aggregates only."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
@@ -9,6 +9,7 @@ from ..arrays import Array, require_shapes
 from ..provenance import Sourced
 from ..shapes.model import LinearModel
 from ..validation import Validation
+from ..versions import since
 from .dome import SHELLS, rays
 from .measures import MEASURES
 from .thresholds import Thresholds
@@ -28,7 +29,7 @@ class JointReference(Sourced):
     subjects: int
     automatic: float
     validation: Validation | None = None
-    thresholds: Thresholds | None = None
+    thresholds: Thresholds | None = field(default=None, metadata=since(2))
 
     def __post_init__(self) -> None:
         count, measures = len(rays().vertices), (len(MEASURES),)

@@ -1,6 +1,6 @@
 """The Gaussian growth model: a mean shape by age, modes about it, and their course through age."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..stats.gaussian import condition
 from ..stats.interpolation import interpolate
 from ..stats.pca import low_rank, principal_axes
 from ..validation import Validation
+from ..versions import since
 from .differences import Group
 
 _MEAN_WITHIN = 0.06  # mm
@@ -148,7 +149,7 @@ class ShapeGrowth(Sourced):
     names: tuple[str, ...] = ()
     faces: Array | None = None
     validation: Validation | None = None
-    groups: tuple[Group, ...] = ()
+    groups: tuple[Group, ...] = field(default=(), metadata=since(2))
 
     def __post_init__(self) -> None:
         require_faces(self.faces, self.model.basis.shape[1])

@@ -1,6 +1,6 @@
 """A statistical shape model: a new subject against it, and how good it is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..geometry.frames import align, best_rotation
 from ..provenance import Sourced
 from ..stats.resampling import bootstrap_mean, subject_folds
 from ..validation import Cell, Line, Plot, Table, Validation
+from ..versions import since
 from .differences import Group
 from .model import LinearModel
 from .procrustes import Aligned
@@ -51,7 +52,7 @@ class ShapeReference(Sourced):
     names: tuple[str, ...] = ()
     faces: Array | None = None
     validation: Validation | None = None
-    groups: tuple[Group, ...] = ()
+    groups: tuple[Group, ...] = field(default=(), metadata=since(2))
 
     def __post_init__(self) -> None:
         if self.dimensions not in (2, 3) or len(self.names) not in (0, len(self.mean)):

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import diskcache
 
 from ..errors import InputError
-from ..io.archive import pack, restore, unpack
+from ..io.archive import pack, unpack
 from .home import SESSION_LIFETIME, cache_folder
 
 SIZE_LIMIT = 2**30
@@ -44,7 +44,7 @@ def cached(
     key = hashlib.sha256(json.dumps([engine_version(), inputs]).encode()).hexdigest()
     with suppress(*_TROUBLE), _open() as store:
         if (data := store.get(key)) is not None:
-            return restore(expected, unpack(data)[1])
+            return unpack(data).restored(expected)
     result = compute()
     with suppress(*_TROUBLE), _open() as store:
         store.set(key, pack("cached", result, compress=False), expire=expire)

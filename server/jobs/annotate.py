@@ -9,7 +9,7 @@ import numpy as np
 from ...engine.annotation.reference import Annotation, Annotator
 from ...engine.arrays import Array
 from ...engine.errors import InputError
-from ...engine.io.archive import read_archive, restore, write_archive
+from ...engine.io.archive import read_archive, write_archive
 from ...engine.io.pictures import read_picture
 from ...engine.library import open_reference
 from ...engine.progress import Progress
@@ -70,7 +70,7 @@ def annotate_upload(
 
 @lru_cache(maxsize=256)
 def read_batch(folder: Path) -> Batch:
-    return restore(Batch, read_archive(folder / "annotated")[1])
+    return read_archive(folder / "annotated").restored(Batch)
 
 
 def read_preview(folder: Path, index: int) -> Array:

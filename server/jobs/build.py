@@ -103,7 +103,7 @@ def _digests(upload: str | None) -> set[str]:
 
 @lru_cache(maxsize=8)
 def read_built(folder: Path) -> Built:
-    return restore(Built, read_archive(folder / "built")[1])
+    return read_archive(folder / "built").restored(Built)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from ...engine.cohorts.scans import Opened, open_scan, scans_in
 from ...engine.cohorts.sources import as_source, is_mesh, name_of
 from ...engine.cranium.photo import measure_photo
 from ...engine.errors import InputError
-from ...engine.io.archive import read_archive, restore, write_archive
+from ...engine.io.archive import read_archive, write_archive
 from ...engine.progress import Progress, within
 from ...engine.samples.scans import simulated_photo
 
@@ -73,8 +73,8 @@ def measure_upload(
 
 
 def read_items(folder: Path) -> list[Item]:
-    return restore(list[Item], read_archive(folder / "items")[1])
+    return read_archive(folder / "items").restored(list[Item])
 
 
 def read_opened(folder: Path, index: int) -> Opened:
-    return restore(Opened, read_archive(folder / f"scan-{int(index)}")[1])
+    return read_archive(folder / f"scan-{int(index)}").restored(Opened)
