@@ -6,10 +6,12 @@ from pathlib import Path
 import dash
 import flask
 
-from calvaria.components.shell import shell, show_error
+from calvaria.components.shell import shell
+from calvaria.components.views import show_error
 from calvaria.pages import register_pages
 from calvaria.server import protect
 from calvaria.server.settings import Settings
+from calvaria.server.work.tickets import tickets
 
 
 def create_app(settings: Settings | None = None) -> dash.Dash:
@@ -17,6 +19,7 @@ def create_app(settings: Settings | None = None) -> dash.Dash:
     settings = settings or Settings.from_environment()
     server = flask.Flask(__name__, static_folder=None)
     protect(server, settings)
+    server.register_blueprint(tickets)
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine 3 draws nothing on React 18
     app = dash.Dash(
         __name__,

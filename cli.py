@@ -153,7 +153,7 @@ def score(
         table,
         reference,
         choices,
-        tape_error=tape_error and 10 * tape_error,
+        tape_error=None if tape_error is None else f"{tape_error}cm",
         sex=sex,
         gestation=gestation,
     )
@@ -263,6 +263,7 @@ def project(
         treated=treated,
         centiles=centiles,
         fused=fused,
+        progress=_progress,
         choices=choices,
     )
     _deliver(result, output, as_json)

@@ -41,6 +41,6 @@
     const { xaxis, yaxis, shapes } = plot._fullLayout;
     const x = xaxis.p2l(xaxis.l2p(shapes[point].xanchor) + right);
     const y = yaxis.p2l(yaxis.l2p(shapes[point].yanchor) + down);
-    window.dash_clientside.set_props("annotate-drag", { data: { point, x, y, at: event.timeStamp } });
+    window.calvaria.act("start", { point: String(point), at: [x, y] }, plot);
   });
 })();

@@ -157,7 +157,7 @@
       if (!hovered || !pressed || Math.hypot(event.x - pressed.x, event.y - pressed.y) >= 4) return;
       const [cos, sin] = [Math.cos(plot.calvariaTilt), Math.sin(plot.calvariaTilt)];
       const point = [hovered.x, cos * hovered.y + sin * hovered.z, cos * hovered.z - sin * hovered.y];
-      window.dash_clientside.set_props({ viewer: name, role: "pick" }, { data: point });
+      window.calvaria.act(plot.closest("[data-pick]").dataset.pick, { at: point }, plot);
     }, true);
   }
 
@@ -183,7 +183,7 @@
       const hidden = { visible: false, showspikes: false };
       if (!scene) return [{ data: [], layout: { ...transparent, xaxis: hidden, yaxis: hidden } }, "", ""];
       const name = context().outputs_list[0].id.viewer;
-      const pickable = document.querySelector(`[data-viewer="${name}"]`)?.dataset.pickable === "true";
+      const pickable = Boolean(document.querySelector(`[data-viewer="${name}"]`)?.dataset.pick);
       if (pickable) listenForPicks(name, scene.tilt);
       const { layers, centre, reach, marks } = decode(scene, name);
       if (weights) layers[0].points.weights = [weights.slice(0, layers[0].points.weights[0].length)];

@@ -17,7 +17,7 @@ Step = Callable[[], None]
 
 def _until(page: Page, selector: str) -> None:
     """Fails at once if the page shows an error."""
-    error = page.locator(".mantine-Alert-root[style*=red]")
+    error = page.locator(".mantine-Alert-root[style*=red], .refusal:visible")
     page.locator(selector).or_(error).first.wait_for()
     assert not error.count(), error.all_inner_texts()
 
@@ -56,9 +56,13 @@ def child(visits: Path, page: Page) -> Step:
 def scan(path: Path, page: Page) -> Step:
     page.goto("/scan")
     page.get_by_label("Boy", exact=True).check()
-    page.get_by_text("If the unit is unclear").click()
-    page.get_by_label("Date or age at the scan").fill("1y")
-    return _dropping(page, path, ".viewer-caption:not(:empty)")
+
+    def step() -> None:
+        upload(page, page.locator(".dropzone"), path)
+        page.get_by_label("When scan 1 was").fill("1y")
+        _until(page, ".viewer-caption:not(:empty)")
+
+    return step
 
 
 def _with_cohort(page: Page, table: Path, button: str, result: str) -> Step:
@@ -88,17 +92,17 @@ def _import(page: Page, file: Path) -> None:
 
 def validate(file: Path, table: Path, page: Page) -> Step:
     _import(page, file)
-    result = "#build-answer:has-text('On the cohort above')"
+    result = "#build-answer:has-text('On “')"
     return _with_cohort(page, table, "Test it on the cohort above", result)
 
 
 def shapes(file: Path, subject: Path, page: Page) -> Step:
     _import(page, file)
-    page.locator("#build-link a").click()
+    page.locator("#build-saved a").click()
     return _dropping(page, subject, "#subject-answer .answer-lead")
 
 
 def annotate(file: Path, picture: Path, page: Page) -> Step:
     _import(page, file)
-    page.locator("#build-link a").click()
+    page.locator("#build-saved a").click()
     return _dropping(page, picture, "#annotate-summary .answer-lead")

@@ -45,32 +45,9 @@ def aside(children: Component = None, **props: Any) -> Component:
     return html.P(children, className="aside", **props)
 
 
-def button(label: str, id: Any, *, primary: bool = False, **props: Any) -> Component:
-    variant = "filled" if primary else "default"
-    return dmc.Button(label, id=id, variant=variant, size="sm" if primary else "xs", **props)
-
-
-def choice(
-    id: Any, label: str, options: dict[str, str], value: str | None = None, **props: Any
-) -> Component:
-    """A few options, all in view."""
-    value = next(iter(options)) if value is None else value
-    props |= {"aria-label": label}
-    return dmc.SegmentedControl(id=id, data=entries(options), value=value, **{"size": "xs"} | props)
-
-
-def menu(
-    id: Any, label: str | None, options: dict[str, str], value: str | None = None, **props: Any
-) -> Component:
-    """Many options, in a list that opens."""
-    value = next(iter(options), None) if value is None else value
-    return dmc.Select(
-        id=id, label=label, data=entries(options), value=value, allowDeselect=False, **props
-    )
-
-
-def entries(options: dict[str, str]) -> list[dict[str, str]]:
-    return [{"value": key, "label": text} for key, text in options.items()]
+def button(label: str, id: Any, **props: Any) -> Component:
+    """A button for a callback."""
+    return dmc.Button(label, id=id, variant="default", size="xs", **props)
 
 
 def table(shown: Table) -> Component:
@@ -121,11 +98,6 @@ def problem(text: str) -> Component:
 
 def notice(text: Component) -> Component:
     return dmc.Alert(text, color="yellow", variant="light")
-
-
-def display(shown: object) -> str:
-    """The ``display`` of a Mantine component."""
-    return "block" if shown else "none"
 
 
 def sentence(text: str) -> str:

@@ -1,29 +1,21 @@
 """Adds a user's reference file or LMS table to the menus."""
 
-from typing import Any
-
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
-
 from ..engine.centiles.lms_layout import BODY_MEASURES
 from ..engine.child import Sex
-from ..engine.errors import InputError
-from ..engine.library import open_reference
 from ..engine.units import FACTORS
-from ..engine.visits.columns import Choices
 from ..engine.visits.measures import MEASURES
-from ..server import references
-from ..server.transfers import uploaded
-from . import blocks
-from .transfer import upload
-
-IMPORTED = "imported"
-"""The store that gets the name of an imported reference."""
-_REFUSED = "refused"
+from ..server.work.library import ImportDraft, ImportReference
+from . import blocks, controls
+from .keeping import Order, Slot, panel
+from .transfer import Zone
 
 
-def importer() -> blocks.Component:
-    measures = {"": "as its values show"}
-    measures |= {name: MEASURES[name].label for name in BODY_MEASURES}
+def importer(menu: Slot) -> blocks.Component:
+    """The page's ``menu`` shows what has been imported. Answers hold for one file alone."""
+    name = f"{menu.name}-import"
+    order = Order(ImportReference, "import", {"file": name, "menu": menu.name}, owner=name)
+    slot = Slot(name, ImportDraft, runs=order, reads=("measure", "sex", "age_unit"))
+    measures = {"": "as its values show"} | {name: MEASURES[name].label for name in BODY_MEASURES}
     sexes = {"": "as the table says"} | {sex.name: f"{sex.noun}s" for sex in Sex}
     units = {"": "as the table says"} | {unit: unit for unit in FACTORS["time"]}
     return blocks.fold(
@@ -33,45 +25,12 @@ def importer() -> blocks.Component:
             "the columns age, L, M and S."
         ),
         blocks.row(
-            blocks.menu("import-measure", "Measure of an LMS table", measures, size="xs"),
-            blocks.menu("import-sex", "The table is for", sexes, size="xs"),
-            blocks.menu("import-age-unit", "Its rows count in", units, size="xs"),
-            upload("import-upload", "Choose a file"),
+            controls.menu("measure", "Measure of an LMS table", measures),
+            controls.menu("sex", "The table is for", sexes),
+            controls.menu("age_unit", "Its rows count in", units),
+            Zone(slot, "import").button("Choose a file"),
+            **controls.data(keep=slot.name),
         ),
-        html.Div(id="import-result"),
-        dcc.Store(id=IMPORTED),
+        panel("import"),
+        slot.layout(),
     )
-
-
-@callback(
-    Output("import-result", "children"),
-    Output("import-result", "className"),
-    Output(IMPORTED, "data"),
-    Input("import-upload", "data"),
-    Input("import-measure", "value"),
-    Input("import-sex", "value"),
-    Input("import-age-unit", "value"),
-    State("import-result", "className"),
-    prevent_initial_call=True,
-)
-def import_reference(
-    upload_name: str | None, measure: str, sex: str, age_unit: str, state: str | None
-) -> tuple[Any, Any, Any]:
-    """A menu answers a question about the last file, or else waits for the next."""
-    if not upload_name or (ctx.triggered_id != "import-upload" and state != _REFUSED):
-        return no_update, no_update, no_update
-    try:
-        entry = open_reference(
-            uploaded(upload_name),
-            measure=measure or None,
-            sex=Sex[sex] if sex else None,
-            choices=Choices(units={"age": age_unit} if age_unit else {}),
-        )
-        name = references.library().add(entry)
-    except InputError as error:
-        return blocks.problem(str(error)), _REFUSED, no_update
-    reference = references.library().get(name).reference
-    told = f"“{reference.title}” is now in the menus. {reference.sources[0].definitions}"
-    if reference.title != entry.reference.title:
-        told += " To rename it or remove an earlier one, open “Saved references” on Norms."
-    return blocks.aside(told), "", name

@@ -1,138 +1,68 @@
-"""The menu of the references that a research page can show: this session's, then the saved ones."""
+"""The menu of the references that a research page can show."""
 
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
-from dash import ALL, MATCH, Input, Output, State, callback, ctx, html
-from dash.exceptions import PreventUpdate
+from dash import html
 
-from ..engine.annotation.reference import Annotator
-from ..engine.centiles.reference import CentileReference
-from ..engine.cranium.reference import HeadReference
-from ..engine.library import Entry, open_saved, told_apart
-from ..server import references
-from ..server.jobs.build import Built, Order, build, read_built
-from ..server.sessions import item, items_with
-from . import blocks, job
-from .importer import IMPORTED
-from .saved import CHANGED
-
-_SAMPLE = job.part("sample", "ticket")
-_PAGES = {CentileReference: "norms", HeadReference: "norms", Annotator: "annotate"}
+from ..server.models import Model, model_on, models
+from ..server.work.build import FitSample
+from ..server.work.drafts import Menu
+from . import blocks, controls
+from .keeping import Order, Outlet, Slot, panel
 
 
 @dataclass(frozen=True)
-class Chosen:
-    """A reference and its file. One that this session built has the ``folder`` of its job."""
+class Picker:
+    """The menu on one ``page``. A view sends its `entries` to the element `id`."""
 
-    path: Path
-    folder: Path | None = None
+    page: str
 
-    @property
-    def entry(self) -> Entry:
-        return open_saved(self.path)
+    @cached_property
+    def slot(self) -> Slot:
+        return Slot(f"{self.page}-model", Menu)
 
-    @property
-    def built(self) -> Built:
-        return read_built(self.folder) if self.folder else Built()
-
-    @property
-    def sample_subject(self) -> Path | None:
-        """That of a simulated cohort."""
-        return next(self.folder.glob("sample/subject.*"), None) if self.folder else None
+    @cached_property
+    def outlet(self) -> Outlet:
+        return self.slot.outlet("chosen")
 
     @property
-    def page(self) -> str:
-        """The one that uses it."""
-        return _PAGES.get(type(self.entry.reference), "shapes")
+    def id(self) -> str:
+        return f"{self.page}-reference"
 
+    def entries(self) -> list[blocks.Component]:
+        offered = models(self.page)
+        return controls.entries(offered, "Choose one" if offered else "Build one, or try a sample")
 
-def chosen(name: str) -> Chosen:
-    """By a value of the menu. Only a saved reference's name has a hyphen."""
-    if "-" in name:
-        return Chosen(references.library().path(name))
-    return Chosen(item(name) / "reference", item(name))
+    def model(self, name: str) -> Model | None:
+        return model_on(self.page, name)
 
+    def layout(self, linked: str = "") -> blocks.Component:
+        """Until the user chooses, it shows the newest."""
+        newest = next(iter(models(self.page)), "")
+        menu = controls.menu("reference", "Reference", {}, id=self.id, keep=self.slot.name)
+        kept = self.slot.layout(self.outlet, linked=linked, reference=newest)
+        return html.Div([menu, kept], className="picker")
 
-def picker_id(page: Any) -> dict[str, Any]:
-    return {"picker": page}
-
-
-def picker(page: str, value: str | None) -> blocks.Component:
-    """On ``build``, it offers every reference. On another page, those that the page uses."""
-    props = {"w": 420, "maw": "100%", "placeholder": "Build one, or try a sample"}
-    return blocks.menu(picker_id(page), "Reference", {}, value, **props)
-
-
-def picker_card(
-    page: str, title: str, value: str | None, samples: dict[str, str]
-) -> blocks.Component:
-    """The menu, the answer ``{page}-answer``, and a button for the sample of each of these kinds."""
-    buttons = [blocks.button(label, {"sample-kind": kind}) for kind, label in samples.items()]
-    return blocks.card(
-        title,
-        picker(page, value),
-        job.job_panel("sample"),
-        html.Div(id=f"{page}-answer", role="status"),
-        actions=[blocks.aside("Simulated:"), *buttons],
-    )
-
-
-def describe(name: str | None) -> tuple[bool, Any, Any, str]:
-    """Whether to hide the results; the answer; the sources; the display of the sample's button."""
-    if not name:
-        return (
-            True,
-            blocks.answer([], "Try a simulated sample, or make one on Build."),
-            None,
-            "none",
+    def card(self, title: str, linked: str, samples: dict[str, str]) -> blocks.Component:
+        """The menu, the answer ``{page}-answer``, and a button for the sample of each of these kinds."""
+        order = Order(FitSample, f"{self.page}-sample", {"menu": self.slot.name})
+        return blocks.card(
+            title,
+            self.layout(linked),
+            panel(order.panel),
+            html.Div(id=f"{self.page}-answer", role="status"),
+            actions=[
+                blocks.aside("Simulated:"),
+                *(order.button(label, kind=kind) for kind, label in samples.items()),
+            ],
         )
-    found = chosen(name)
-    reference = found.entry.reference
+
+
+def describe(model: Model | None) -> list[blocks.Component]:
+    """How good a reference is, or without one a prompt."""
+    if model is None:
+        return blocks.answer([], "Try a simulated sample, or make one on Build.")
+    reference = model.entry.reference
     sentences = reference.validation.sentences if reference.validation else []
-    return (
-        False,
-        blocks.answer([*sentences, f"{reference.sources[0].label}."]),
-        blocks.source_details(reference.sources),
-        blocks.display(found.sample_subject),
-    )
-
-
-@callback(
-    Output(_SAMPLE, "data"),
-    Input({"sample-kind": ALL}, "n_clicks"),
-    prevent_initial_call=True,
-)
-def build_sample(clicks: list[Any]) -> job.Ticket:
-    if not any(clicks):
-        raise PreventUpdate
-    return job.start_job(build, order=asdict(Order(ctx.triggered_id["sample-kind"])))
-
-
-@callback(
-    Output(picker_id(MATCH), "data"),
-    Output(picker_id(MATCH), "value"),
-    Input(picker_id(MATCH), "id"),
-    Input(job.part("build", "done"), "data", allow_optional=True),
-    Input(job.part("sample", "done"), "data", allow_optional=True),
-    Input(IMPORTED, "data", allow_optional=True),
-    Input(CHANGED, "data", allow_optional=True),
-    State(picker_id(MATCH), "data"),
-    State(picker_id(MATCH), "value"),
-)
-def list_references(own: dict[str, str], *given: Any) -> tuple[Any, Any]:
-    """One that has just been built or imported is chosen."""
-    *_, imported, _changed, listed, value = given
-    built = {
-        name: f"{chosen(name).entry.reference.title} (built in this session)"
-        for name in reversed(items_with("built"))
-    }
-    titles = dict(reversed(told_apart(built).items())) | references.saved()
-    options = {
-        n: title for n, title in titles.items() if own["picker"] in ("build", chosen(n).page)
-    }
-    known = {one["value"] for one in listed} or options
-    new = [imported] if ctx.triggered_id == IMPORTED else [n for n in built if n not in known][::-1]
-    wanted = (name for name in [*new, value, *options] if name in options)
-    return blocks.entries(options), next(wanted, None)
+    return blocks.answer([*sentences, f"{reference.sources[0].label}."])

@@ -35,7 +35,7 @@ _VIEW_MARKS = {
 
 @dataclass(frozen=True)
 class Part:
-    """One page. ``pictures`` holds each scene under its caption."""
+    """One page. ``pictures`` holds each scene under its caption, and ``subject`` names the scans."""
 
     sentences: list[str]
     sources: list[Provenance]
@@ -44,6 +44,7 @@ class Part:
     tables: list[Table] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     sketches: list[Sketch] = field(default_factory=list)
+    subject: str = ""
 
 
 @dataclass(frozen=True)

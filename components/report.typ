@@ -96,6 +96,7 @@
 
 #let body(part) = {
   masthead
+  if part.subject != "" { par(small(part.subject)) }
   for (index, sentence) in part.sentences.enumerate() {
     par(if index == 0 { text(size: 10.5pt, strong(sentence)) } else { sentence })
   }

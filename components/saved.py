@@ -1,72 +1,52 @@
 """Renames and removes the references that users have saved."""
 
-from typing import Any
+from dataclasses import dataclass
 
-import dash_mantine_components as dmc
-from dash import Input, Output, State, callback, ctx, dcc, html, no_update
-from dash.exceptions import PreventUpdate
-
-from ..engine.errors import InputError
 from ..server import references
-from . import blocks
-from .importer import IMPORTED
+from ..server.work.drafts import Menu
+from ..server.work.library import ChangeSaved, TitleDraft
+from . import blocks, controls
+from .keeping import Order, Outlet, Slot, panel
+from .views import output, shows
 
-CHANGED = "saved-changed"
-"""The store that gets the name of a reference that was renamed or removed."""
+_CHOSEN = Slot("saved", Menu)
+_TITLE = Slot("saved-title", TitleDraft, within=_CHOSEN.name)
 
 
-def saved_fold() -> blocks.Component:
-    """For a page that also has the importer."""
-    question = "Remove this reference from everyone's menus? Records that use it will lose it."
-    return blocks.fold(
-        "Saved references",
-        blocks.row(
-            blocks.menu("saved-name", "Saved as", {}, size="xs", w=260, placeholder="Choose one"),
-            dmc.TextInput(id="saved-title", label="New name", size="xs"),
-            blocks.button("Rename", "saved-rename"),
-            dcc.ConfirmDialogProvider(
-                html.Button("Remove", className="upload-button"),
-                id="saved-remove",
-                message=question,
+@dataclass(frozen=True)
+class SavedFold:
+    """The fold on one page. Its ``menu`` is listed anew after each change."""
+
+    menu: Slot
+
+    def __post_init__(self) -> None:
+        @dataclass(frozen=True)
+        class Listing:
+            names: blocks.Component = output(f"{self.menu.name}-saved")
+
+        @shows(menu=self._turns.input)
+        def list_saved() -> Listing:
+            return Listing(controls.entries(references.saved(), "Choose one"))
+
+    @property
+    def _turns(self) -> Outlet:
+        return self.menu.outlet("turns", only=("turn",))
+
+    def layout(self) -> blocks.Component:
+        order = Order(ChangeSaved, "saved", {"saved": _TITLE.name, "menu": self.menu.name})
+        question = "Remove this reference from everyone's menus? Records that use it will lose it."
+        return blocks.fold(
+            "Saved references",
+            blocks.row(
+                controls.menu(
+                    "reference", "Saved as", {}, id=f"{self.menu.name}-saved", keep=_CHOSEN.name
+                ),
+                controls.text("title", "New name", keep=_TITLE.name),
+                order.button("Rename"),
+                order.button("Remove", remove=True, attributes=controls.data(ask=question)),
             ),
-        ),
-        html.Div(id="saved-result", role="status"),
-        dcc.Store(id=CHANGED),
-    )
-
-
-@callback(
-    Output("saved-name", "data"),
-    Output("saved-name", "value"),
-    Input(IMPORTED, "data"),
-    Input(CHANGED, "data"),
-    Input("build-saved", "children", allow_optional=True),
-    State("saved-name", "value"),
-)
-def list_saved(_imported: Any, _changed: Any, _saved: Any, name: str | None) -> tuple[Any, Any]:
-    options = references.saved()
-    return blocks.entries(options), name if name in options else None
-
-
-@callback(
-    Output("saved-result", "children"),
-    Output(CHANGED, "data"),
-    Input("saved-rename", "n_clicks"),
-    Input("saved-remove", "submit_n_clicks"),
-    State("saved-name", "value"),
-    State("saved-title", "value"),
-    prevent_initial_call=True,
-)
-def change(renames: Any, removals: Any, name: str | None, title: str | None) -> tuple[Any, Any]:
-    if not renames and not removals:
-        raise PreventUpdate
-    if not name:
-        return blocks.problem("Choose a saved reference first."), no_update
-    try:
-        if ctx.triggered_id == "saved-remove":
-            references.library().remove(name)
-            return blocks.aside("Removed."), name
-        references.library().rename(name, title or "")
-    except InputError as error:
-        return blocks.problem(str(error)), no_update
-    return blocks.aside("Renamed."), name
+            panel("saved"),
+            self._turns.layout(),
+            _CHOSEN.layout(),
+            _TITLE.layout(),
+        )

@@ -117,10 +117,12 @@ def norm_scene(
     return replace(painted(surface, vault, comparison.z, "SD", caption, limit=5), view=view)
 
 
-def change_scene(
-    reading: Reading, earlier: Reading, surface: Mesh, *, beyond_growth: bool
-) -> Scene:
-    found = reading.change_since(earlier, beyond_growth=beyond_growth)
+def change_scene(reading: Reading, other: Reading, surface: Mesh, *, beyond_growth: bool) -> Scene:
+    """The change is painted on the later scan. ``surface`` is that of the ``reading``."""
+    earlier, later = reading.in_order(other)
+    found = later.change_since(earlier, beyond_growth=beyond_growth)
+    if later is other:
+        surface = kept_surface(later.scan, next(filter(earlier.scan.surface, later.scan.surfaces)))
     caption = (
         "Red has grown more than is typical, and blue less."
         if beyond_growth
@@ -202,12 +204,12 @@ def forecast_scene(
     )
 
 
-def scan_pictures(reading: Reading, surface: Mesh, earlier: Reading | None) -> dict[str, Scene]:
+def scan_pictures(reading: Reading, surface: Mesh, other: Reading | None) -> dict[str, Scene]:
     """The maps that the scan allows, or else the scan itself."""
     scenes = []
     with suppress(InputError):
         scenes.append(norm_scene(reading, surface, in_sds=False, size_removed=True))
-        scenes += [change_scene(reading, earlier, surface, beyond_growth=True)] if earlier else []
+        scenes += [change_scene(reading, other, surface, beyond_growth=True)] if other else []
     scenes = scenes or [plain_scene(reading.scan, surface, palette.BONE, "The scan.")]
     return {scene.captions[0]: marked(scene, reading.scan) for scene in scenes}
 

@@ -1,33 +1,20 @@
 """What surrounds every page."""
 
-import secrets
-from dataclasses import asdict, replace
-from typing import Any
-
 import dash
 import dash_mantine_components as dmc
-from dash import ClientsideFunction, Input, Output, State, clientside_callback, dcc, html
+from dash import dcc, html
 
 from ..engine.centiles.wording import DISCLAIMER
-from ..engine.clinic.case import CASES, Case
-from ..engine.errors import explain
-from ..engine.io.archive import restore
-from .blocks import Component, sentence
+from . import controls
+from .blocks import Component
+from .child.record import records_config
 from .transfer import DOWNLOAD
+from .views import TOAST
 
-CASE = "case"
-"""The store of the open child's record. It lives in the browser's tab."""
-
-REPLACED = "replaced-case"
-"""The store of the records that were open before it, the latest first."""
-
-UNDO = "undo-steps"
-PREFERRED = "preferred"
-"""The store of the references that were last chosen."""
-
-_LEAVING = "leaving-case"
-
-_FAILED = "Something went wrong on the server. What you entered is kept."
+_FULL = (
+    "This tab has no room left, so a reload would lose your latest changes. "
+    "Save and close the records that you no longer need."
+)
 _THEME = {
     "primaryColor": "blue",
     "primaryShade": 8,
@@ -64,53 +51,17 @@ def shell(clinic: dict[str, str], research: dict[str, str], *, demo: bool) -> Co
     )
     return dmc.MantineProvider(
         [
-            dcc.Store(id=CASE, storage_type="session"),
-            dcc.Store(id=REPLACED, storage_type="session"),
-            dcc.Store(id=PREFERRED, storage_type="local"),
-            *(dcc.Store(id=name) for name in (UNDO, _LEAVING, DOWNLOAD)),
+            records_config(demo=demo),
+            dcc.Store(id=DOWNLOAD),
             dcc.Location(id="destination", refresh="callback-nav"),
-            html.Div(id="toast", className="toasts"),
+            html.Div(id=TOAST, className="toasts"),
             header,
             html.Div(id="connection", className="connection", role="status"),
+            controls.kept(
+                "storage", controls.when("full", _FULL, className="connection", role="alert")
+            ),
             html.Main([dash.page_container, html.P(DISCLAIMER, className="disclaimer")]),
         ],
         theme=_THEME,
         defaultColorScheme="auto",
     )
-
-
-def set_aside(record: dict[str, Any] | None) -> None:
-    """From within a callback, keep a record that is being replaced, unless it is blank or a sample."""
-    case = replace(restore(Case, record or {}).in_units("metric"), reference="who", head="head")
-    sample = case in CASES.values() or (case.scans and all(one.simulated for one in case.scans))
-    kept = None if sample or case == Case() else record
-    dash.set_props(_LEAVING, {"data": {"case": kept, "turn": secrets.token_hex(4)}})
-
-
-clientside_callback(
-    ClientsideFunction("child", "setAside"),
-    Output(REPLACED, "data"),
-    Input(_LEAVING, "data"),
-    State(REPLACED, "data"),
-    prevent_initial_call=True,
-)
-
-
-def open_case(case: Case, replacing: dict[str, Any] | None) -> None:
-    """From within a callback, show a record on the Child page."""
-    set_aside(replacing)
-    dash.set_props(CASE, {"data": asdict(case)})
-    dash.set_props("destination", {"href": f"/?{secrets.token_hex(2)}"})  # a new value each time
-
-
-def show_error(error: Exception) -> None:
-    """What a callback does with an error that it has no place for."""
-    alert = dmc.Alert(
-        sentence(explain(error) or _FAILED),
-        id={"toast": secrets.token_hex(4)},
-        color="red",
-        withCloseButton=True,
-        closeButtonLabel="Close",
-        duration=15_000,
-    )
-    dash.set_props("toast", {"children": alert})

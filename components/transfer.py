@@ -1,49 +1,49 @@
-"""Files to and from the browser. ``assets/upload.js`` is the other half."""
+"""Files to and from the browser. ``assets/tab/3-uploads.js`` is the other half."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from dash import Input, clientside_callback, dcc, html, set_props
+from dash import Input, clientside_callback, html, set_props
 
 from ..server.transfers import store_download
 from .blocks import Component
+from .controls import action
+from .keeping import Order, Slot
 
 DOWNLOAD = "download"
 
 
-def upload(
-    id: str,
-    label: str,
-    hint: Component = None,
-    *,
-    many: bool = False,
-    folder: bool = False,
-    private: bool = False,
-) -> Component:
-    """A drop zone or, with no ``hint``, a button. The store ``id`` gets the upload's name.
+@dataclass(frozen=True)
+class Zone:
+    """Where dropped files go: to the draft of a slot, to work that is ordered, or to a child's scans.
 
-    ``private`` files reach the server under numbers. The store ``id``-names maps those to their names.
+    A slot's upload is shown in its ``panel``. Scans that are for the ``next`` child start a new record,
+    unless the open one is still empty. ``private`` files reach the server under numbers.
     """
-    options = {
-        "data-upload": id,
-        "data-many": str(many).lower(),
-        "data-private": str(private).lower(),
-    }
-    face = [html.Strong(label), html.Span(hint)] if hint is not None else label
-    return html.Div(
-        [
-            dcc.Store(id=id),
-            dcc.Store(id=f"{id}-names"),
-            html.Button(face, className="upload-button" if hint is None else "dropzone", **options),
-            html.Button(
-                "Choose a folder", className="upload-button", **options, **{"data-folder": "true"}
-            )
-            if folder
-            else None,
-            html.Div(id=f"{id}-progress", className="upload-progress", role="status"),
-        ],
-        className="upload",
-    )
+
+    to: Slot | Order | None = None
+    panel: str = ""
+    next: bool = False
+    many: bool = False
+    private: bool = False
+
+    @property
+    def json(self) -> dict[str, Any]:
+        if isinstance(self.to, Slot):
+            return vars(self) | {"to": "draft", "slot": self.to.name}
+        return vars(self) | ({"to": "work", "order": self.to.json} if self.to else {"to": "scans"})
+
+    def button(self, label: str) -> Component:
+        return action(label, "browse", zone=self.json)
+
+    def area(self, label: str, hint: Component, *, folder: bool = False) -> Component:
+        """A place to drop files, perhaps with a button that chooses a ``folder``."""
+        face = action([html.Strong(label), html.Span(hint)], "browse", zone=self.json)
+        face.className = "dropzone"
+        more = action("Choose a folder", "browse", zone=self.json, folder=True) if folder else None
+        return html.Div([face, more], className="upload")
 
 
 def download(file_name: str, write: Callable[[Path], object]) -> None:

@@ -24,6 +24,7 @@ from ..engine.stats.pca import low_rank
 from . import palette
 from .blocks import Component, button, row
 from .graph import graph, plain
+from .views import output
 
 VIEWS = ("Oblique", "Front", "Right", "Left", "Back", "Top")
 TOLERANCE = 0.03
@@ -104,13 +105,13 @@ def part(name: str | Any, role: str) -> dict[str, Any]:
     return {"viewer": name, "role": role}
 
 
-def scene_output(name: str) -> Output:
-    """Where a callback sends ``encode(scene)``."""
-    return Output(part(name, "scene"), "data")
+def scene_output(name: str) -> Any:
+    """Declare the field of a view that holds ``encode(scene)``."""
+    return output(part(name, "scene"), "data")
 
 
-def viewer(name: str, *, size: str = "large", pickable: bool = False) -> Component:
-    """With ``pickable``, a click on a surface puts its point in the store ``part(name, "pick")``.
+def viewer(name: str, *, size: str = "large", pick: str = "") -> Component:
+    """With ``pick``, a click on a surface runs that action of the tab, with its point as ``at``.
 
     Weights in the store ``part(name, "weights")`` replace those of the first layer.
     """
@@ -129,7 +130,6 @@ def viewer(name: str, *, size: str = "large", pickable: bool = False) -> Compone
         [
             dcc.Store(id=part(name, "scene")),
             dcc.Store(id=part(name, "known")),
-            dcc.Store(id=part(name, "pick")),
             dcc.Store(id=part(name, "weights")),
             dcc.Interval(id=part(name, "clock"), interval=110, disabled=True),
             html.Div(
@@ -138,7 +138,7 @@ def viewer(name: str, *, size: str = "large", pickable: bool = False) -> Compone
                     html.Div(id=part(name, "label"), className="viewer-label"),
                 ],
                 className="viewer-stage",
-                **{"data-viewer": name, "data-pickable": str(pickable).lower()},
+                **{"data-viewer": name, "data-pick": pick},
             ),
             html.Div(views, className="viewer-views", role="group", **{"aria-label": "Views"}),
             row(

@@ -7,6 +7,7 @@ An input is a path, a DataFrame, an array of points or a mesh: anything with ``v
 import datetime as dt
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +20,12 @@ from .cohorts.cohort import Study
 from .cohorts.members import (
     describe_columns,
     lists_files,
-    members_listed,
-    members_named,
     parse_side,
 )
-from .cohorts.sources import Source, as_source, is_table
+from .cohorts.sources import Source, as_source, as_sources, is_table
 from .cohorts.tables import score_source
 from .errors import InputError, refuse_unused
-from .io.files import keep_inputs, shown
+from .io.files import files_among, keep_inputs, shown
 from .io.quantities import parse_age, parse_amount, parse_gestation
 from .kinds import kind_named
 from .kinds.base import Fitted, Kind, Subject, reference_path
@@ -61,19 +60,18 @@ def score(
     reference: AnyReference = "who",
     choices: Choices | None = None,
     *,
-    tape_error: float | None = None,
+    tape_error: float | str | None = None,
     sex: str | None = None,
     gestation: Gestation | None = None,
 ) -> pd.DataFrame:
     """The table with its z-scores, centiles and notes. Its ``attrs`` hold the remarks.
 
-    ``tape_error`` is an SD in mm. ``sex`` and ``gestation`` hold for every row.
+    ``tape_error`` is an SD: a number of mm, or text such as ``0.4cm``. ``sex`` and ``gestation``
+    hold for every row.
     """
-    if tape_error is not None and not 0.1 <= tape_error <= 30:
-        raise InputError(f"A tape error of {tape_error:g} mm is outside 0.1 to 30 mm.")
-    child = _child(sex, None, gestation)
+    child, error = _child(sex, None, gestation), _tape_error(tape_error)
     scored = score_source(
-        as_source(table), _centiles(reference), _chosen(choices), tape_error=tape_error, child=child
+        as_source(table), _centiles(reference), _chosen(choices), tape_error=error, child=child
     )
     frame = scored.frame()
     frame.attrs["remarks"] = scored.remarks
@@ -93,53 +91,55 @@ def measure(
     unit: str | None = None,
     bone: bool = False,
     choices: Choices | None = None,
+    confined: bool = False,
     progress: Progress = silent,
 ) -> Result:
     """Measure a scan. Several, a folder of them or a cohort's table give a table.
 
     ``unit`` is a mesh's: mm, cm, inches or m. ``bone`` says that a mesh is of a skull.
+    A ``confined`` table of scans may name none outside its folder.
     """
     from .clinic.batch import measure_batch
     from .clinic.measuring import measured
     from .clinic.reading import Reading
+    from .cohorts.many import Many, many_in
     from .cohorts.scans import open_scan, scans_in
     from .cranium.mesh_unit import parse_unit
     from .cranium.reference import HeadReference
 
     centiles, child = _centiles(reference), _child(sex, age, gestation, treated)
     shape = open_reference(head).as_type(HeadReference, "A comparison needs a reference of heads.")
-    scans = tuple(scans[0]) if len(scans) == 1 and isinstance(scans[0], list) else scans
-    sources = [found for scan in scans for found in scans_in(as_source(scan))]
-    if not sources:
+    given = as_sources(scans[0] if len(scans) == 1 else list(scans))
+    if isinstance(given, list):
+        given = [found for one in given for found in scans_in(one)]
+        given = given[0] if len(given) == 1 else given
+    if isinstance(given, list) and not given:
         raise InputError("Give a scan to measure.")
     subject = Subject(landmarks=_source(landmarks), series=series, choices=_chosen(choices))
-    unit = None if unit is None else parse_unit(str(unit))
-    if len(sources) > 1:
-        subject.uses_only((), "A list of scans")
-        members, remarks = (
-            [replace(one, id=str(n)) for n, one in enumerate(members_named(sources))],
-            [],
-        )
-        table = pd.DataFrame({"file": [member.name for member in members]})
-    elif is_table(sources[0]):
-        subject.uses_only(("choices",), "A table of scans")
-        table, members = members_listed(sources[0], choices or Choices())
-        remarks = [describe_columns(sources[0], choices or Choices())]
+    unit, choices = None if unit is None else parse_unit(str(unit)), choices or Choices()
+    if not isinstance(given, list) and is_table(given):
+        many: Many | None = Many.listed(given, choices, confined=confined)
     else:
-        subject.uses_only(("landmarks", "series"), "One scan")
-        opened = open_scan(
-            sources[0],
-            subject.landmarks,
-            progress,
-            series=series,
-            unit=unit,
-            age=child.corrected_age,
-            bone=bone,
-        )
-        return measured(Reading.of(opened.scan, shape, centiles, child), opened)
-    return measure_batch(
-        table, members, remarks, (shape, centiles), child, progress, unit=unit, bone=bone
+        many = many_in(given, choices, scans=True, confined=confined)
+    if many and (many.table is not None or many.members[1:]):
+        listed = many.table is not None
+        subject.uses_only(("choices",) * listed, f"A {'table' if listed else 'list'} of scans")
+        batch = measure_batch(many, (shape, centiles), child, progress, unit=unit, bone=bone)
+        return batch.read_from(given, reference, head)
+    subject.uses_only(("landmarks", "series"), "One scan")
+    source = many.members[0].source if many else given
+    assert not isinstance(source, list)
+    opened = open_scan(
+        source,
+        subject.landmarks,
+        progress,
+        series=series,
+        unit=unit,
+        age=child.corrected_age,
+        bone=bone,
     )
+    found = measured(Reading.of(opened.scan, shape, centiles, child), opened)
+    return found.read_from(source, landmarks, reference, head)
 
 
 def project(
@@ -160,6 +160,7 @@ def project(
     centiles: AnyReference | None = None,
     choices: Choices | None = None,
     confined: bool = False,
+    progress: Progress = silent,
 ) -> Result:
     """A subject against a reference. An option that its kind cannot use is refused.
 
@@ -184,24 +185,24 @@ def project(
         confined,
     )
     told.uses_only(kind.asks, f"A reference of kind {entry.kind}")
-    listed = isinstance(subject, list | tuple) and all(np.ndim(one) != 1 for one in subject)
-    return project_subjects(
-        entry, [as_source(one) for one in subject] if listed else _source(subject), told
-    )
+    source = None if subject is None else as_sources(subject)
+    found = _project_subjects(entry, source, told, progress)
+    return found.read_from(source, landmarks, reference, centiles)
 
 
-def project_subjects(entry: Entry, source: Source | list[Source] | None, told: Subject) -> Result:
+def _project_subjects(
+    entry: Entry, source: Source | list[Source] | None, told: Subject, progress: Progress
+) -> Result:
     """A kind whose subjects are specimens, with a side, also takes many."""
+    from .cohorts.many import many_in
     from .cranium.reference import HeadReference
-    from .kinds.many import many_subjects, project_many
+    from .kinds.many import project_many
 
     kind, scans = kind_named(entry.kind), isinstance(entry.reference, HeadReference)
-    if (
-        source is not None
-        and "side" in kind.asks
-        and (members := many_subjects(source, told, scans=scans))
-    ):
-        return project_many(lambda one: kind.project(entry.reference, one), members, told)
+    if source is not None and "side" in kind.asks:
+        many = many_in(source, told.choices or Choices(), scans=scans, confined=told.confined)
+        if many and many.members:
+            return project_many(partial(kind.project, entry.reference), many, told, progress)
     if isinstance(source, list):
         raise InputError(f"A reference of kind {entry.kind} takes one subject, and no list.")
     return kind.project(entry.reference, replace(told, source=source))
@@ -248,6 +249,7 @@ def fit(
         kind,
         replace(study, title=title, method=method or "", keep_size=keep_size, simulated=simulated),
     )
+    fitted = replace(fitted, inputs=files_among([study.cohort, study.source, base]))
     if path:
         fitted.write(path)
     return fitted
@@ -266,7 +268,8 @@ def validate(
     """On another cohort or, without one, the fit's own validation."""
     entry = open_reference(reference)
     if cohort is not None:
-        return validate_study(entry, _study(cohort, value, exclude, scheduler, choices, progress))
+        study = _study(cohort, value, exclude, scheduler, choices, progress)
+        return validate_study(entry, study).read_from(reference, study.cohort, study.source)
     given = {
         "value": value,
         "exclude": exclude,
@@ -278,7 +281,7 @@ def validate(
         raise InputError(
             f"“{entry.reference.title}” was not fitted here, so give a cohort to validate it on."
         )
-    return Result.of_validation(entry.reference.validation)
+    return Result.of_validation(entry.reference.validation).read_from(reference)
 
 
 def fit_study(kind: str, study: Study) -> Fitted:
@@ -347,6 +350,21 @@ def _child(
         None if pd.isna(gestation) else parse_gestation(_with_unit(gestation, "")),
         bool(parse_yes_no(str(treated))),
     )
+
+
+def _tape_error(given: float | str | None) -> float | None:
+    if given is None:
+        return None
+    text = str(given).strip()
+    mm = parse_amount(text, "length", "mm")
+    if not 0.1 <= mm <= 30:
+        raise InputError(f"A tape error of {mm:g} mm is outside 0.1 to 30 mm.")
+    if mm < 1 and text[-1].isdigit():
+        raise InputError(
+            f"A tape error of {mm:g} mm is finer than a tape can be read. "
+            f'If centimetres are meant, write "{mm:g}cm", and otherwise "{mm:g}mm".'
+        )
+    return mm
 
 
 def _days(age: Age | None) -> float | None:

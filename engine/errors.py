@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Container, Iterable
 from typing import Literal
 
+FAILED = "Something went wrong on the server. What you entered is kept."
 DISK_FULL = "The disk is full, so this was not saved. What was saved before is unharmed."
 
 

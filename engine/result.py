@@ -2,10 +2,10 @@
 
 import html
 import textwrap
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -15,10 +15,11 @@ from .geometry.mesh import Mesh
 from .io import landmarks, meshes
 from .io.archive import read_archive, write_archive
 from .io.export import csv_text, write_table
-from .io.files import atomic_write
+from .io.files import atomic_write, files_among, keep_inputs
 from .io.landmark_export import write_landmarks
 from .io.landmarks import from_other_edge
 from .validation import Picture, Plot, Table, Validation
+from .versions import FORMAT_VERSION, NEVER_STORED, keys_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -68,7 +69,7 @@ class Result:
 
     Each of ``pictures`` is a few in one frame. ``shape`` and ``rows`` are what `write` saves:
     the measured or predicted shape, and the table with one row an observation. ``remarks`` say
-    how the input was read.
+    how the input was read, and ``inputs`` are its files, which `write` does not replace.
     """
 
     sentences: list[str]
@@ -79,6 +80,7 @@ class Result:
     shape: Shape | None = None
     rows: Table | None = None
     remarks: list[str] = field(default_factory=list)
+    inputs: tuple[Path, ...] = field(default=(), metadata=NEVER_STORED)
 
     @classmethod
     def of_rows(cls, remarks: list[str], frame: pd.DataFrame, key: str = "rows") -> "Result":
@@ -97,6 +99,10 @@ class Result:
         if stored.kind != "result":
             raise InputError(f"“{Path(path).name}” is a file of kind {stored.kind}, and no result.")
         return stored.restored(Result)
+
+    def read_from(self, *inputs: object) -> Self:
+        """The same result, which knows these inputs too."""
+        return replace(self, inputs=self.inputs + files_among(inputs))
 
     @property
     def figures(self) -> dict[str, Any]:
@@ -143,9 +149,12 @@ class Result:
     def write(self, path: str | Path) -> None:
         """By the name's ending: the shape, the rows, the first figure, or as ``.calvaria`` all of it."""
         path, frame = Path(path), self.frame
+        keep_inputs([path], self.inputs)
         suffix = path.suffix.lower()
         if suffix == ".calvaria":
-            write_archive(path, "result", {f.name: getattr(self, f.name) for f in fields(Result)})
+            write_archive(
+                path, "result", {key: getattr(self, key) for key in keys_of(Result, FORMAT_VERSION)}
+            )
         elif suffix in (".svg", ".png", ".pdf"):
             with atomic_write(path) as scratch:
                 self.draw().savefig(scratch, format=suffix[1:], dpi=_PRINT_DPI)

@@ -1,9 +1,13 @@
 """The format version of stored files, and the version that each stored field came with."""
 
 from dataclasses import fields
+from math import inf
 from typing import Any
 
 FORMAT_VERSION = 3
+
+NEVER_STORED = {"since": inf}
+"""The metadata of a dataclass field that no file holds."""
 
 
 def since(version: int) -> dict[str, int]:
@@ -11,6 +15,6 @@ def since(version: int) -> dict[str, int]:
     return {"since": version}
 
 
-def keys_of(stored: Any, version: int) -> set[str]:
+def keys_of(stored: Any, version: int) -> list[str]:
     """The fields of a dataclass that a file of this version holds."""
-    return {one.name for one in fields(stored) if one.metadata.get("since", 1) <= version}
+    return [one.name for one in fields(stored) if one.metadata.get("since", 1) <= version]

@@ -1,45 +1,48 @@
 """Annotate: a model places landmarks on images, and the user corrects them."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
-from dash import Input, Output, State, callback, ctx, dcc, html
-from dash.exceptions import PreventUpdate
+from dash import Input, html
 
-from ..components import blocks, job, picker
-from ..components.annotate import views as views
-from ..components.annotate.films import Film, films, last_annotator
-from ..components.fields import parse_point
-from ..components.graph import EMPTY, graph
-from ..components.job import Ticket
-from ..components.transfer import download, upload
+from ..components import blocks, controls
+from ..components.annotate.views import points_figure
+from ..components.blocks import Component
+from ..components.controls import data
+from ..components.graph import EMPTY, Figure, graph
+from ..components.keeping import Order, Slot, panel
+from ..components.picker import Picker, describe
+from ..components.transfer import Zone, download
+from ..components.views import on_click, output, shows
 from ..engine.annotation.export import annotation_table
 from ..engine.api import project
 from ..engine.errors import InputError
 from ..engine.io.export import write_table
 from ..engine.shapes.statistical import ShapeReference
 from ..server import references
-from ..server.jobs.annotate import annotate_upload, read_batch
-from ..server.sessions import item
-from ..server.transfers import uploaded
+from ..server.films import Film, films
+from ..server.work.annotate import AnnotateImages, CorrectFilm, FilmsDraft
+from ..server.work.drafts import Menu
 
-_PICKER = picker.picker_id("annotate")
+_PICKER = Picker("annotate")
+_FILMS = Slot("films", FilmsDraft)
+_FILM = _FILMS.outlet("film", only=("film", "turn"))
+_SCORED = _FILMS.outlet("scored", only=("film", "turn", "shape"))
+_ANNOTATE = Order(AnnotateImages, "annotate", {"menu": _PICKER.slot.name, "films": _FILMS.name})
+_CORRECT = Order(CorrectFilm, "correct", {"films": _FILMS.name})
 
 
-def layout(reference: str | None = None, **_query: str) -> blocks.Component:
+def layout(reference: str = "", **_query: str) -> Component:
     images = blocks.card(
         "Images",
-        upload(
-            "annotate-upload",
-            "Drop images here, or choose their files",
-            "PNG, JPEG, TIFF, BMP or DICOM.",
-            many=True,
+        Zone(_ANNOTATE, many=True).area(
+            "Drop images here, or choose their files", "PNG, JPEG, TIFF, BMP or DICOM."
         ),
-        job.job_panel("annotate"),
-        html.Div(id="annotate-refused", className="stack", role="status"),
-        actions=[blocks.button("Try a simulated image", "annotate-sample")],
+        actions=[html.Div(_ANNOTATE.button("Try a simulated image"), id="annotate-sample")],
+        id="annotate-images",
+        hidden=True,
     )
     points = blocks.card(
         "The points",
@@ -48,52 +51,59 @@ def layout(reference: str | None = None, **_query: str) -> blocks.Component:
             "Drag a point to correct it. Orange diamonds are doubtful, and green squares were "
             "moved. Drag elsewhere to zoom, and double-click to see the whole image."
         ),
-        actions=[blocks.menu("annotate-image", None, {}, size="xs", **{"aria-label": "Image"})],
+        actions=[controls.menu("film", "Image", {}, id="annotate-image", bare=True)],
     )
+    steps = [
+        html.Div(
+            _CORRECT.button(name.capitalize(), action=name, attributes=data(repeats="")),
+            id=f"annotate-{name}",
+        )
+        for name in ("undo", "redo")
+    ]
+    question = data(ask="Remove this image and your corrections to it?")
     summary = blocks.card(
         "This image",
         html.Div(id="annotate-summary", className="stack", role="status"),
         blocks.row(
-            blocks.menu("annotate-point", "Move a point", {}, size="xs", w=150),
-            dmc.TextInput(id="annotate-place", label="Type x; y and press Enter", size="xs"),
+            controls.menu("point", "Move a point", {}, id="annotate-point"),
+            controls.text("", "Type x; y and press Enter", act="start"),
         ),
-        html.Div(id="annotate-problem"),
-        blocks.aside("The CSV holds every image. A point is model-labelled until you move it."),
+        panel(_CORRECT.panel),
+        blocks.aside(
+            "The CSV holds every image that has these landmarks. A point is model-labelled until "
+            "you move it."
+        ),
         actions=[
-            blocks.button("Undo moves", "annotate-undo"),
-            dcc.ConfirmDialogProvider(
-                html.Button("Remove", className="upload-button"),
-                id="annotate-remove",
-                message="Remove this image and your corrections to it?",
-            ),
+            *steps,
+            _CORRECT.button("Remove", action="remove", attributes=question),
             blocks.button("Download CSV", "annotate-download"),
         ],
     )
+    models = _flat_models()
     score = blocks.card(
         "Against a shape model",
-        blocks.menu(
-            "annotate-shape", "Shape model", _flat_models(), placeholder="Make one on Build"
+        controls.menu(
+            "shape", "Shape model", {"": "None" if models else "Make one on Build"} | models
         ),
         html.Div(id="annotate-scores", role="status"),
-        actions=[blocks.button("Score these points", "annotate-score")],
+        html.Div(id="annotate-unscored"),
     )
     review = blocks.columns(
         points, html.Div([summary, score], className="stack"), kind="wide-narrow"
     )
-    results = [
-        images,
-        html.Div(review, id="annotate-review", hidden=True),
-        blocks.card("Sources", html.Div(id="annotate-sources")),
-    ]
     return blocks.page(
         "Annotate",
         "A model places landmarks on your images, and you correct them.",
-        picker.picker_card(
-            "annotate", "The annotator", reference or last_annotator(), {"annotator": "Plates"}
+        _PICKER.card("The annotator", reference, {"annotator": "Plates"}),
+        images,
+        panel(_ANNOTATE.panel),
+        html.Div(
+            controls.kept(_FILMS.name, review, **data(given={"order": _CORRECT.json})),
+            id="annotate-review",
+            hidden=True,
         ),
-        html.Div(results, id="annotate-results", className="stack", hidden=True),
-        dcc.Store(id="annotate-drag"),
-        dcc.Store(id="annotate-moved"),
+        blocks.card("Sources", html.Div(id="annotate-sources"), id="annotate-about", hidden=True),
+        _FILMS.layout(_FILM, _SCORED),
     )
 
 
@@ -105,162 +115,100 @@ def _flat_models() -> dict[str, str]:
     }
 
 
-@callback(
-    Output("annotate-results", "hidden"),
-    Output("annotate-answer", "children"),
-    Output("annotate-sources", "children"),
-    Output("annotate-sample", "display"),
-    Input(_PICKER, "value"),
-)
-def show_annotator(name: str | None) -> tuple[Any, ...]:
-    return picker.describe(name)
+def _on_show(draft: FilmsDraft, every: dict[str, Film]) -> Film | None:
+    """The chosen film or, if that is gone, the latest."""
+    chosen = (film for film in every.values() if film.key == draft.film)
+    return next(chosen, next(reversed(every.values()), None))
 
 
-@callback(
-    Output(job.part("annotate", "ticket"), "data"),
-    Input("annotate-upload", "data"),
-    Input("annotate-sample", "n_clicks"),
-    State(_PICKER, "value"),
-    State(job.part("annotate", "ticket"), "data"),
-    prevent_initial_call=True,
-)
-def start_annotating(upload_name: str, _sample: Any, name: str, ticket: Ticket) -> Ticket:
-    found, is_sample = picker.chosen(name), ctx.triggered_id == "annotate-sample"
-    images = found.sample_subject if is_sample else uploaded(upload_name)
-    started = job.start_job(
-        annotate_upload,
-        replacing=ticket,
-        reference=str(found.path),
-        annotator_name=name,
-        images=str(images),
+@dataclass(frozen=True)
+class Annotator:
+    entries: Component = output(_PICKER.id)
+    answer: Component = output("annotate-answer")
+    no_images: bool = output("annotate-images", "hidden", True)
+    no_sources: bool = output("annotate-about", "hidden", True)
+    no_sample: bool = output("annotate-sample", "hidden", True)
+    sources: Component = output("annotate-sources")
+
+
+@shows("annotate-answer", "annotate-about", menu=_PICKER.outlet.input)
+def show_annotator(menu: Menu) -> Annotator:
+    if (model := _PICKER.model(menu.reference)) is None:
+        return Annotator(_PICKER.entries(), describe(None))
+    return Annotator(
+        _PICKER.entries(),
+        describe(model),
+        no_images=False,
+        no_sources=False,
+        no_sample=not model.sample_subject,
+        sources=blocks.source_details(model.entry.reference.sources),
     )
-    return started | {"reference": name}
 
 
-@callback(
-    Output("annotate-refused", "children"),
-    Input(job.part("annotate", "done"), "data"),
-    Input(_PICKER, "value"),
-)
-def list_refused(done: Ticket, name: str | None) -> list[blocks.Component]:
-    if not done or done["reference"] != name:
-        return []
-    return [
-        blocks.problem(one.problem if one.name in one.problem else f"“{one.name}”: {one.problem}")
-        for one in read_batch(item(done["name"])).images
-        if one.found is None
-    ]
+@dataclass(frozen=True)
+class Review:
+    hidden: bool = output("annotate-review", "hidden", True)
+    on_show: dict[str, Any] | None = output("annotate-review", "data-given")
+    images: Component = output("annotate-image")
+    image: str = output("annotate-image", "data-value", "")
+    points: Component = output("annotate-point")
+    figure: Figure = output("annotate-picture", "figure", EMPTY)
+    summary: Component = output("annotate-summary")
+    cannot_undo: bool = output("annotate-undo", "hidden", True)
+    cannot_redo: bool = output("annotate-redo", "hidden", True)
 
 
-@callback(
-    Output("annotate-review", "hidden"),
-    Output("annotate-image", "data"),
-    Output("annotate-image", "value"),
-    Output("annotate-point", "data"),
-    Input(job.part("annotate", "done"), "data"),
-    Input(_PICKER, "value"),
-    Input("annotate-remove", "submit_n_clicks"),
-    State("annotate-image", "value"),
-)
-def list_images(_done: Ticket, name: str | None, removals: Any, key: str | None) -> tuple[Any, ...]:
-    """All that this annotator has done in the session. The latest upload's first is shown."""
-    if ctx.triggered_id == "annotate-remove" and removals and key:
-        Film.named(key).removal.touch()
-    titles = films(name)
-    if not titles:
-        return True, [], None, []
-    every = [Film.named(one) for one in titles]
-    for film in every:
-        if doubtful := film.found.doubtful.sum():
-            titles[film.key] += f" ({doubtful} doubtful)"
-    shown = next(film for film in every if film.folder == every[-1].folder)
-    points = {str(index): point for index, point in enumerate(shown.names)}
-    return False, blocks.entries(titles), shown.key, blocks.entries(points)
-
-
-@callback(
-    Output("annotate-moved", "data"),
-    Output("annotate-problem", "children"),
-    Input("annotate-drag", "data"),
-    Input("annotate-undo", "n_clicks"),
-    Input("annotate-place", "n_submit"),
-    State("annotate-place", "value"),
-    State("annotate-point", "value"),
-    State("annotate-image", "value"),
-    prevent_initial_call=True,
-)
-def move_point(
-    drag: Any, undos: Any, enters: Any, typed: str, point: str | None, key: str | None
-) -> tuple[Any, Any]:
-    """The store only tells the page to show the image again."""
-    if not key:
-        raise PreventUpdate
-    film, problem = Film.named(key), None
-    try:
-        if ctx.triggered_id == "annotate-undo":
-            film.undo()
-        elif ctx.triggered_id == "annotate-drag":
-            film.move(int(drag["point"]), drag["x"], drag["y"])
-        elif point is None:
-            problem = blocks.problem("Choose the point first.")
-        else:
-            film.move(int(point), *parse_point(typed, 2))
-    except InputError as error:
-        problem = blocks.problem(str(error))
-    return [drag, undos, enters], problem
-
-
-@callback(
-    Output("annotate-picture", "figure"),
-    Output("annotate-summary", "children"),
-    Input("annotate-image", "value"),
-    Input("annotate-moved", "data"),
-)
-def show_image(key: str | None, _moved: Any) -> tuple[Any, Any]:
-    if not key:
-        return EMPTY, None
-    film = Film.named(key)
-    moved = film.moved
-    doubtful = [n for i, n in enumerate(film.names) if film.found.doubtful[i] and i not in moved]
+@shows(draft=_FILM.input)
+def show_film(draft: FilmsDraft) -> Review:
+    every = films()
+    if (film := _on_show(draft, every)) is None:
+        return Review()
+    titles = {
+        one.key: f"{title} ({len(one.doubtful)} doubtful)" if one.doubtful else title
+        for title, one in every.items()
+    }
     sentences = [
-        f"{len(film.names)} points: {len(doubtful)} doubtful, {len(moved)} moved by you.",
-        *([f"Check {', '.join(doubtful)}."] if doubtful else []),
+        f"{len(film.names)} points: {len(film.doubtful)} doubtful, {len(film.moved)} moved by you.",
+        *([f"Check {', '.join(film.doubtful)}."] if film.doubtful else []),
+        f"“{film.batch.annotator}” placed them on “{film.image.name}”.",
     ]
-    return views.points_figure(film), blocks.answer(sentences)
+    done, undone = film.history
+    return Review(
+        hidden=False,
+        on_show={"film": film.key},
+        images=controls.entries(titles),
+        image=film.key,
+        points=controls.entries({str(n): name for n, name in enumerate(film.names)}, "Choose one"),
+        figure=points_figure(film),
+        summary=blocks.answer(sentences),
+        cannot_undo=not done,
+        cannot_redo=not undone,
+    )
 
 
-@callback(
-    Output("annotate-scores", "children"),
-    Input("annotate-score", "n_clicks"),
-    Input("annotate-shape", "value"),
-    Input("annotate-image", "value"),
-    Input("annotate-moved", "data"),
-    prevent_initial_call=True,
-)
-def score_points(_clicks: Any, shape: str | None, key: str | None, _moved: Any) -> blocks.Component:
-    """Any change but the button's clears the score, which no longer holds."""
-    if ctx.triggered_id != "annotate-score" or not key:
-        return None
-    if not shape:
-        return blocks.notice("Make a shape model of the same 2D landmarks on Build, and save it.")
-    film = Film.named(key)
+@dataclass(frozen=True)
+class Scored:
+    answer: Component = output("annotate-scores")
+    problem: Component = output("annotate-unscored")
+
+
+@shows(draft=_SCORED.input)
+def score_points(draft: FilmsDraft) -> Scored:
+    if not draft.shape or (film := _on_show(draft, films())) is None:
+        return Scored()
     points = dict(zip(film.names, film.points, strict=True))
-    try:
-        return blocks.answer(project(references.named(shape, ShapeReference), points).sentences)
-    except InputError as error:
-        return blocks.problem(str(error))
+    found = project(references.named(draft.shape, ShapeReference), points)
+    return Scored([blocks.aside(f"Of “{film.image.name}”."), *blocks.answer(found.sentences)])
 
 
-@callback(
-    Input("annotate-download", "n_clicks"),
-    State(_PICKER, "value", allow_optional=True),
-    prevent_initial_call=True,
-)
-def download_points(clicks: int | None, name: str | None) -> None:
-    if not clicks:
-        raise PreventUpdate
-    every = {title: Film.named(key) for key, title in films(name).items()}
-    tables = [annotation_table(t, film.names, film.found, film.moved) for t, film in every.items()]
-    if not tables:
+@on_click(Input("annotate-download", "n_clicks"), draft=_FILM.state)
+def download_points(draft: FilmsDraft) -> None:
+    every = films()
+    if (shown := _on_show(draft, every)) is None:
         raise InputError("No image was annotated.")
+    tables = [
+        annotation_table(title, film.names, film.found, film.moved)
+        for title, film in every.items()
+        if film.names == shown.names
+    ]
     download("landmarks.csv", partial(write_table, pd.concat(tables, ignore_index=True)))

@@ -1,63 +1,78 @@
 """Child: one child's centiles, growth charts and head."""
 
+from dataclasses import dataclass
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import (
-    ClientsideFunction,
-    Input,
-    Output,
-    State,
-    callback,
-    clientside_callback,
-    dcc,
-    html,
-)
+from dash import html
 
-from ..components import blocks
-from ..components.child.record import (
-    SETTLED,
-    Record,
-    assessed,
-    field_remarks,
-    record_card,
-    remarks_store,
-)
+from ..components import blocks, controls
+from ..components.blocks import Component
+from ..components.child.record import Remarks, record_card, record_outlet
 from ..components.child.results import answer, chart_card, score_card
-from ..components.graph import graph
+from ..components.graph import EMPTY, Figure, graph
 from ..components.growth_chart import chart_figure
 from ..components.head_scenes import outlook_ages, outlook_scene
 from ..components.scan_scenes import forecast_scene, kept_surface, marked
 from ..components.viewer import encode, known_state, scene_output, viewer
+from ..components.views import output, shows
+from ..engine.centiles.builtin import who
 from ..engine.centiles.charts import reference_chart
-from ..engine.centiles.reference import CentileReference
 from ..engine.clinic.case import CASES
 from ..engine.clinic.outlook import HELD
 from ..engine.units import YEAR
-from ..server import references
+from ..server.work.records import Record
+
+_SCORES = record_outlet("scores", "grow_held", ignoring=("files",))
+_HEAD = record_outlet(
+    "head",
+    "grow_held",
+    "ghost",
+    ignoring=(
+        "files",
+        "case.label",
+        *(f"case.visits.{name}" for name in ("length", "weight", "posture", "oedema")),
+    ),
+)
 
 
-def layout(**_query: str) -> blocks.Component:
-    samples = [blocks.button(name, {"sample-case": name}) for name in CASES]
-    form = record_card(blocks.row(blocks.aside("Try a simulated child:"), *samples), visits=True)
+def layout(**_query: str) -> Component:
+    samples = [
+        controls.action(name, "sample-child", record=Record.of(case))
+        for name, case in CASES.items()
+    ]
+    form = record_card(
+        blocks.row(blocks.aside("Try a simulated child:"), *samples),
+        remarks="child-remarks",
+        visits=True,
+    )
+    grow = controls.tick("grow_held", "Grow it anyway, without a range", keep="view")
     head = blocks.card(
         "The head in 3D",
-        viewer("child", size="medium"),
-        blocks.aside(id="head-basis"),
-        dmc.Switch(
-            id={"grow-held": "child"},
-            label="Grow it anyway, without a range",
-            checked=False,
-            display="none",
+        html.Div(
+            [
+                viewer("child", size="medium"),
+                blocks.aside(id="head-basis"),
+                html.Div(grow, id="child-grow", hidden=True),
+            ],
+            id="child-head",
+            className="region",
         ),
-        actions=[dmc.Switch(id="ghost", label="Average head", checked=True)],
+        actions=[controls.tick("ghost", "Average head", keep="view")],
     )
     stands = blocks.card("Where this child stands", html.Div(id="answer", role="status"))
     chart = blocks.card(
         "Head circumference",
-        graph("head-chart", size="tall"),
-        blocks.aside(id="head-chart-caption"),
+        html.Div(
+            [graph("head-chart", size="tall"), blocks.aside(id="head-chart-caption")],
+            id="child-chart",
+            className="region",
+        ),
     )
+    more = [
+        html.Div(id="other-charts", className="columns columns-halves"),
+        html.Div(id="visit-table"),
+        blocks.card("Sources", html.Div(id="child-sources")),
+    ]
     return blocks.page(
         "Child",
         "Where a child's head stands, how it is changing, and how it may grow.",
@@ -68,108 +83,70 @@ def layout(**_query: str) -> blocks.Component:
             ],
             className="columns columns-wide-narrow columns-woven",
         ),
-        html.Div(id="other-charts", className="columns columns-halves"),
-        html.Div(id="visit-table"),
-        dcc.Store(id="head-case"),
-        remarks_store("child"),
-        blocks.card("Sources", html.Div(id="child-sources")),
+        html.Div(more, id="child-more", className="stack"),
+        _SCORES.layout(),
+        _HEAD.layout(),
     )
 
 
-clientside_callback(
-    ClientsideFunction("child", "headOnly"),
-    Output("head-case", "data"),
-    Input(SETTLED, "data"),
-    State("head-case", "data"),
-    prevent_initial_call=True,
-)
-clientside_callback(
-    "() => false",
-    Output({"grow-held": "child"}, "checked"),
-    Input("child-fields", "children"),
-    prevent_initial_call=True,
-)
+@dataclass(frozen=True)
+class Scores:
+    remarks: Remarks | None = output("child-remarks", "data-remarks")
+    answer: Component = output("answer")
+    chart: Figure = output("head-chart", "figure", EMPTY)
+    caption: str = output("head-chart-caption")
+    other_charts: Component = output("other-charts")
+    table: Component = output("visit-table")
+    sources: Component = output("child-sources")
 
 
-@callback(
-    Output({"remarks": "child"}, "data"),
-    Output("answer", "children"),
-    Output("head-chart", "figure"),
-    Output("head-chart-caption", "children"),
-    Output("other-charts", "children"),
-    Output("visit-table", "children"),
-    Output("child-sources", "children"),
-    Input(SETTLED, "data"),
-    Input({"grow-held": "child"}, "checked"),
-    prevent_initial_call=True,
-)
-def show_scores(record: Record, grow_held: bool) -> tuple[Any, ...]:
-    assessment = assessed(record)
+@shows("answer", "child-chart", "child-more", record=_SCORES.input)
+def show_scores(record: Record) -> Scores:
+    assessment = record.assessment
     scores = assessment.results.scores
-    charts = assessment.charts(grow_held=grow_held)
-    shown = (
-        scores.reference
-        if "head" in scores.reference.measures
-        else references.named("who", CentileReference)
-    )
+    charts = assessment.charts(grow_held=record.view.grow_held)
+    shown = scores.reference if "head" in scores.reference.measures else who()
     main = charts.pop("head", None) or reference_chart(
         shown, "head", assessment.child.sex or 0, span=(0, 2 * YEAR), units=scores.units
     )
-    caption = main.caption if assessment.child.sex is not None else f"Boys. {main.caption}"
-    sources = [
-        *(
-            scores.sources
-            or [one.source for one in shown.curves_of("head") if one.births in ("all", "mature")][
-                :1
-            ]
-        ),
-        *assessment.head.sources,
-    ]
-    return (
-        field_remarks(assessment),
-        answer(assessment),
-        chart_figure(main),
-        caption,
-        [chart_card(chart) for chart in charts.values()],
-        score_card(assessment),
-        blocks.source_details(sources),
+    usual = [one.source for one in shown.curves_of("head") if one.births in ("all", "mature")]
+    return Scores(
+        remarks=Remarks.on(record),
+        answer=answer(assessment),
+        chart=chart_figure(main),
+        caption=main.caption if assessment.child.sex is not None else f"Boys. {main.caption}",
+        other_charts=[chart_card(chart) for chart in charts.values()],
+        table=score_card(assessment),
+        sources=blocks.source_details([*(scores.sources or usual[:1]), *assessment.head.sources]),
     )
 
 
-@callback(
-    scene_output("child"),
-    Output("head-basis", "children"),
-    Output({"grow-held": "child"}, "display"),
-    Input("head-case", "data"),
-    Input({"grow-held": "child"}, "checked"),
-    Input("ghost", "checked"),
-    known_state("child"),
-    prevent_initial_call=True,
-)
-def show_head(
-    record: Record, grow_held: bool, ghost: bool, known: list[str] | None
-) -> tuple[Any, ...]:
-    assessment = assessed(record)
+@dataclass(frozen=True)
+class Head:
+    scene: dict[str, Any] | None = scene_output("child")
+    basis: str = output("head-basis")
+    cannot_grow: bool = output("child-grow", "hidden", True)
+
+
+@shows("child-head", record=_HEAD.input, known=known_state("child"))
+def show_head(record: Record, known: list[str] | None) -> Head:
+    assessment, view, units = record.assessment, record.view, record.case.units
     outlook = assessment.outlook
     if scan := outlook.scan:
         surface = kept_surface(scan, scan.surfaces[-1])
         scene = marked(
-            forecast_scene(outlook, surface, grow_held=grow_held, units=assessment.case.units), scan
+            forecast_scene(outlook, surface, grow_held=view.grow_held, units=units), scan
         )
         *earlier, last = (one for one in assessment.readings if not one.why_no_norm)
         text = [outlook.basis, *last.shape_sentences(earlier[0] if earlier else None)[:2]]
     else:
-        scene = outlook_scene(
-            outlook,
-            outlook_ages(outlook, grow_held=grow_held),
-            ghost=ghost,
-            units=assessment.case.units,
-        )
+        ages = outlook_ages(outlook, grow_held=view.grow_held)
+        scene = outlook_scene(outlook, ages, ghost=view.ghost, units=units)
         text = [outlook.basis, f"{outlook.head.provenance.label}."]
         if len(scene.layers) > 1:
             text.append("Blue lines are on the average head.")
-    return (
-        encode(scene, known),
-        " ".join([*text, HELD] if outlook.held else text),
-        blocks.display(outlook.held),
+    return Head(
+        scene=encode(scene, known),
+        basis=" ".join([*text, HELD] if outlook.held else text),
+        cannot_grow=not outlook.held,
     )

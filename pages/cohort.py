@@ -1,76 +1,73 @@
 """Cohort: a whole table of children, and which of them to look at."""
 
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
-from dash import (
-    ALL,
-    Input,
-    Output,
-    State,
-    callback,
-    ctx,
-    dcc,
-    html,
-    no_update,
-)
-from dash.exceptions import PreventUpdate
+from dash import ALL, Input, Output, ctx, html, no_update
 
-from ..components import blocks, column_form
+from ..components import blocks, column_form, controls
+from ..components.blocks import Component
 from ..components.cohort import views as cohort_views
-from ..components.column_form import Source, as_choices
-from ..components.graph import graph
-from ..components.shell import CASE, open_case
-from ..components.transfer import download, upload
+from ..components.graph import EMPTY, Figure, graph
+from ..components.keeping import Order, Slot, act_on, panel
+from ..components.transfer import Zone, download
+from ..components.views import on_click, output, shows
 from ..engine.centiles.reference import CentileReference
 from ..engine.centiles.scored_table import ScoredTable, score_table
 from ..engine.centiles.worklist import latest_rows, summary, worklist
-from ..engine.clinic.case_files import case_from_table
-from ..engine.cohorts.tables import score_source
 from ..engine.errors import AmbiguousInputError, InputError
 from ..engine.io.export import write_table
-from ..engine.samples.children import simulated_clinic
 from ..engine.visits.measures import measure_named
 from ..server import references
-from ..server.transfers import store_upload, uploaded
+from ..server.work.cases import ClinicDraft, OpenRow
 
-_SOURCE = column_form.source_id("cohort")
+_CLINIC = Slot("clinic", ClinicDraft, preferred=True)
+_TABLE, _NOW = _CLINIC.outlet("table"), _CLINIC.outlet("now", eager=True)
+_OPEN = Order(OpenRow, "clinic", {"clinic": _CLINIC.name}, owner=_CLINIC.name)
+_EXPORTS = {"csv": "CSV", "xlsx": "Excel"}
 
 
-def layout(**_query: str) -> blocks.Component:
-    paste = dmc.Textarea(
-        id="cohort-paste", label="Or paste from a spreadsheet, with the header", minRows=2
-    )
+def layout(**_query: str) -> Component:
+    zone = Zone(_CLINIC, "clinic")
+    paste = [
+        html.Label(
+            [
+                html.Span("Or paste from a spreadsheet, with the header"),
+                html.Textarea(id="cohort-paste", rows=2),
+            ],
+            className="field",
+        ),
+        blocks.row(
+            controls.action("Read the paste", "paste", zone=zone.json, source="cohort-paste")
+        ),
+    ]
     start = blocks.card(
         "Your table",
         blocks.columns(
-            upload(
-                "cohort-upload",
+            zone.area(
                 "Drop a table here, or choose one",
                 "CSV, TSV, Excel or a FHIR bundle; one row a visit or a measurement",
             ),
-            html.Div(
-                [paste, blocks.row(blocks.button("Read the paste", "cohort-read-paste"))],
-                className="stack",
-            ),
+            html.Div(paste, className="stack"),
         ),
-        html.Div(id="cohort-problem"),
-        column_form.reading_fold("cohort"),
-        actions=[blocks.button("Try a simulated clinic", "cohort-sample")],
+        panel("clinic"),
+        blocks.row(
+            controls.menu("reference", "Reference", references.offered(CentileReference)),
+            controls.when("file", "From ", controls.shown("file"), className="aside"),
+        ),
+        html.Div(
+            [html.Div(id="cohort-problem"), column_form.reading_fold("cohort")],
+            id="cohort-read",
+            className="region",
+        ),
+        actions=[controls.action("Try a simulated clinic", "sample", slot=_CLINIC.name)],
     )
-    controls = blocks.row(
-        blocks.menu(
-            "cohort-reference",
-            "Reference",
-            references.offered(CentileReference),
-            persistence=True,
-            persistence_type="session",
-        ),
-        blocks.menu("cohort-measure", "Measure", {"head": "Head circumference"}),
+    tools = blocks.row(
+        controls.menu("measure", "Measure", {}, id="cohort-measure"),
         *(
-            blocks.button(f"Export {name}", {"cohort-export": suffix})
-            for suffix, name in (("csv", "CSV"), ("xlsx", "Excel"))
+            blocks.button(f"Export {name}", {"cohort-export": end})
+            for end, name in _EXPORTS.items()
         ),
     )
     results = [
@@ -78,13 +75,13 @@ def layout(**_query: str) -> blocks.Component:
             None,
             html.P(id="cohort-summary", className="answer-lead", role="status"),
             blocks.aside(id="cohort-remarks"),
-            controls,
+            tools,
         ),
         blocks.columns(
             blocks.card(
                 "All visits",
                 graph("cohort-chart", size="large"),
-                actions=[blocks.choice("cohort-view", "Show", cohort_views.VIEWS)],
+                actions=[controls.choice("view", "Show", cohort_views.VIEWS)],
             ),
             blocks.card("Against the reference", graph("cohort-distribution", size="large")),
             kind="wide-narrow",
@@ -97,94 +94,61 @@ def layout(**_query: str) -> blocks.Component:
     return blocks.page(
         "Cohort",
         "Score a whole table, and see which children to look at first.",
-        dcc.Store(id=_SOURCE, storage_type="session"),
-        start,
-        html.Div(results, id="cohort-results", className="stack", hidden=True),
+        controls.kept(
+            _CLINIC.name,
+            start,
+            html.Div(results, id="cohort-results", className="stack", hidden=True),
+            className="stack",
+        ),
+        _CLINIC.layout(_TABLE, _NOW),
     )
 
 
-def _results(source: Source, name: str) -> ScoredTable:
-    reference = references.named(name, CentileReference)
-    return score_source(uploaded(source["name"]), reference, as_choices(source))
+@dataclass(frozen=True)
+class Clinic:
+    problem: Component = output("cohort-problem")
+    form: Component = output("cohort-columns")
+    no_form: bool = output("cohort-reading", "hidden", True)
+    no_results: bool = output("cohort-results", "hidden", True)
+    measures: Component = output("cohort-measure")
+    summary: str = output("cohort-summary")
+    remarks: str = output("cohort-remarks")
+    chart: Figure = output("cohort-chart", "figure", EMPTY)
+    distribution: Figure = output("cohort-distribution", "figure", EMPTY)
+    caption: str = output("worklist-caption")
+    columns: list[dict[str, Any]] = output("worklist", "columnDefs", [])
+    children: list[dict[str, Any]] = output("worklist", "rowData", [])
+    queries: Component = output("cohort-queries")
+    form_is_open: bool = output("cohort-reading", "open", no_update)
 
 
-@callback(
-    Output(_SOURCE, "data"),
-    Input("cohort-upload", "data"),
-    Input("cohort-sample", "n_clicks"),
-    Input("cohort-read-paste", "n_clicks"),
-    State("cohort-paste", "value"),
-    prevent_initial_call=True,
-)
-def choose_table(name: str, _sample: Any, _paste: Any, pasted: str | None) -> Source:
-    if ctx.triggered_id == "cohort-sample":
-        return {
-            "name": store_upload("simulated.csv", partial(write_table, simulated_clinic())),
-            "simulated": True,
-        }
-    if ctx.triggered_id == "cohort-read-paste":
-        name = store_upload("paste.txt", lambda path: path.write_text(pasted or "", "utf-8"))
-    return {"name": name}
-
-
-@callback(
-    output={
-        "problem": Output("cohort-problem", "children"),
-        "form": column_form.outputs("cohort"),
-        "form_open": Output("cohort-reading", "open"),
-        "no_results": Output("cohort-results", "hidden"),
-        "view": [
-            Output("cohort-measure", "data"),
-            Output("cohort-measure", "value"),
-            Output("cohort-summary", "children"),
-            Output("cohort-remarks", "children"),
-            Output("cohort-chart", "figure"),
-            Output("cohort-distribution", "figure"),
-            Output("worklist-caption", "children"),
-            Output("worklist", "columnDefs"),
-            Output("worklist", "rowData"),
-            Output("cohort-queries", "children"),
-        ],
-    },
-    inputs=[
-        Input(_SOURCE, "data"),
-        *(Input(f"cohort-{name}", "value") for name in ("reference", "measure", "view")),
-    ],
-)
-def show(source: Source | None, name: str, measure: str, view: str) -> dict[str, Any]:
-    if not source:
-        raise PreventUpdate
-    form: list[blocks.Component] = []
+@shows("cohort-read", "cohort-results", clinic=_TABLE.input)
+def show(clinic: ClinicDraft) -> Clinic:
+    if not clinic.has_file:
+        return Clinic()
+    reference = clinic.centiles
+    read = column_form.read(clinic.source, clinic, (*reference.measures,))
     try:
-        reference = references.named(name, CentileReference)
-        read = column_form.read(uploaded(source["name"]), source, "cohort", (*reference.measures,))
-        form = read.form
         if read.problem:
             raise read.problem
-        results = score_table(read.table, reference, as_choices(source))
+        results = score_table(read.table, reference, clinic.choices)
         if "head" in reference.measures and "head" not in (
             *results.scores.measures,
-            *source.get("column", {}),
+            *clinic.chosen("column"),
         ):
             raise AmbiguousInputError(
                 "No column was read as the head circumference. Choose it below, or go on without.",
                 answers={"Go on without heads": ("column", "head", "")},
             )
-        measure = "" if _SOURCE in ctx.triggered_prop_ids.values() else measure
-        shown = {"view": _view(results, source, measure, view)}
-        shown |= {"problem": None, "form_open": no_update, "no_results": False}
+        shown = _scored(results, clinic)
     except InputError as error:
-        shown = {"view": [no_update] * 10, "problem": column_form.ask("cohort", error)}
-        shown |= {
-            "form_open": True,
-            "no_results": no_update if ctx.triggered_id == "cohort-reference" else True,
-        }
-    return shown | {"form": [form, not form]}
+        shown = Clinic(column_form.ask(_CLINIC.name, clinic, error), form_is_open=True)
+    return replace(shown, form=read.form, no_form=not read.form)
 
 
-def _view(results: ScoredTable, source: Source, measure: str, view: str) -> Any:
+def _scored(results: ScoredTable, clinic: ClinicDraft) -> Clinic:
     measures = {name: measure_named(name).label for name in results.scores.measures}
-    measure = measure if measure in measures else next(iter(measures))
+    measure = clinic.measure if clinic.measure in measures else next(iter(measures))
     children = worklist(results, measure)
     z = results.scores.measures[measure].z[latest_rows(results, measure)]
     caption = (
@@ -196,47 +160,35 @@ def _view(results: ScoredTable, source: Source, measure: str, view: str) -> Any:
             f" These are the first {cohort_views.LISTED:,} of {len(children):,}. The export has "
             "every row."
         )
-    return [
-        blocks.entries(measures),
-        measure,
-        ("Simulated sample. " if source.get("simulated") else "") + summary(results, measure),
-        " ".join(results.remarks),
-        cohort_views.cohort_figure(results, measure, view),
-        cohort_views.distribution_figure(z),
-        caption,
-        *cohort_views.worklist_content(children, measure),
-        cohort_views.rows_to_check(results),
-    ]
+    columns, rows = cohort_views.worklist_content(children, measure)
+    return Clinic(
+        no_results=False,
+        measures=controls.entries(measures),
+        summary=("Simulated sample. " if clinic.sample else "") + summary(results, measure),
+        remarks=" ".join(results.remarks),
+        chart=cohort_views.cohort_figure(results, measure, clinic.view),
+        distribution=cohort_views.distribution_figure(z),
+        caption=caption,
+        columns=columns,
+        children=rows,
+        queries=cohort_views.rows_to_check(results),
+    )
 
 
-@callback(
-    Input("worklist", "cellClicked"),
+act_on(Input("worklist", "cellClicked"), "start", "{ row: value.rowId }", order=_OPEN.json)
+act_on(
     Input("cohort-chart", "clickData"),
-    State(_SOURCE, "data"),
-    State("cohort-reference", "value"),
-    State(CASE, "data"),
-    prevent_initial_call=True,
+    "start",
+    "value.points[0].customdata !== undefined && { row: value.points[0].customdata }",
+    order=_OPEN.json,
 )
-def open_child(cell: Any, point: Any, source: Source, reference: str, record: Any) -> None:
-    if not (cell or point):
-        raise PreventUpdate
-    row = cell["rowId"] if ctx.triggered_id == "worklist" else point["points"][0].get("customdata")
-    if row is None:
-        raise PreventUpdate
-    open_case(case_from_table(_results(source, reference), int(row), reference), record)
 
 
-@callback(
+@on_click(
     Input({"cohort-export": ALL}, "n_clicks"),
-    State(_SOURCE, "data"),
-    State("cohort-reference", "value"),
-    running=[
-        (Output({"cohort-export": suffix}, "loading"), True, False) for suffix in ("csv", "xlsx")
-    ],
-    prevent_initial_call=True,
+    clinic=_NOW.state,
+    running=[(Output({"cohort-export": end}, "loading"), True, False) for end in _EXPORTS],
 )
-def export(clicks: Any, source: Source, reference: str) -> None:
-    if not any(clicks):
-        raise PreventUpdate
-    scored = _results(source, reference).frame()
-    download(f"scores.{ctx.triggered_id['cohort-export']}", partial(write_table, scored))
+def export(clinic: ClinicDraft) -> None:
+    name = f"scores.{ctx.triggered_id['cohort-export']}"
+    download(name, partial(write_table, clinic.scored.frame()))

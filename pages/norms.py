@@ -1,21 +1,27 @@
 """Norms: any reference's curves, table, sources and limits, and the head through age."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from dash import Input, Output, State, callback, ctx, html, no_update
+from dash import html, no_update
 
-from ..components import blocks
-from ..components.graph import graph
+from ..components import blocks, controls
+from ..components.blocks import Component
+from ..components.graph import EMPTY, Figure, graph
 from ..components.head_scenes import COLOURINGS, norms_scene
-from ..components.importer import IMPORTED, importer
+from ..components.importer import importer
+from ..components.keeping import Slot
 from ..components.norms import views as norm_views
-from ..components.saved import CHANGED, saved_fold
+from ..components.saved import SavedFold
 from ..components.viewer import Scene, encode, scene_output, viewer
+from ..components.views import output, shows
 from ..engine.centiles.reference import CentileReference
 from ..engine.cranium.reference import HeadReference
 from ..engine.store.cache import cached
 from ..engine.validation import Table
 from ..server import references
+from ..server.work.drafts import Draft, Menu
 
 # For each type of reference: the measures that it offers, and the view of one.
 _VIEWS: dict[type, tuple[Any, Any]] = {
@@ -24,28 +30,74 @@ _VIEWS: dict[type, tuple[Any, Any]] = {
 }
 
 
-def layout(reference: str = "", **_query: str) -> blocks.Component:
+@dataclass(frozen=True)
+class NormDraft(Draft):
+    """What the user has chosen to see of one reference."""
+
+    measure: str = ""
+    sex: str | None = None
+    colouring: str = next(iter(COLOURINGS))
+
+    @cached_property
+    def name(self) -> str:
+        """The first reference stands in for one that has been removed."""
+        offered = references.offered(tuple(_VIEWS))
+        return self.of if self.of in offered else next(iter(offered))
+
+    @cached_property
+    def reference(self) -> Any:
+        return references.library().get(self.name).reference
+
+    @property
+    def head_name(self) -> str:
+        """The reference's own if it has a shape, and otherwise the built-in head's."""
+        return self.name if isinstance(self.reference, HeadReference) else "head"
+
+    @cached_property
+    def measures(self) -> dict[str, str]:
+        return _VIEWS[type(self.reference)][0](self.reference)
+
+    def curves(self, sex: int) -> norm_views.View:
+        measure = self.measure if self.measure in self.measures else next(iter(self.measures))
+        return _VIEWS[type(self.reference)][1](self.reference, measure, sex)
+
+    @cached_property
+    def shown_sex(self) -> int:
+        """A reference of girls alone opens on them."""
+        return int(self.sex) if self.sex else int(not self.curves(0)[-1])
+
+
+_MENU = Slot("norms", Menu)
+_NORM = Slot("norm", NormDraft, within=_MENU.name)
+_CHOSEN = _MENU.outlet("chosen")
+_CURVES = _NORM.outlet("curves", only=("measure", "sex"))
+_HEAD = _NORM.outlet("head", only=("sex", "colouring"))
+_SKULL = _NORM.outlet("skull", only=("sex",))
+_SAVED = SavedFold(_MENU)
+
+
+def layout(reference: str = "", **_query: str) -> Component:
     offered = references.offered(tuple(_VIEWS))
-    controls = blocks.row(
-        blocks.menu(
-            "norm-reference", "Reference", offered, reference if reference in offered else None
-        ),
-        blocks.menu("norm-measure", "Measure", {}, w=260),
-        blocks.choice("norm-sex", "Sex", {"0": "Boys", "1": "Girls"}, size="sm"),
+    sexes = controls.choice("sex", "Sex", {"0": "Boys", "1": "Girls"})
+    chosen = blocks.row(
+        controls.menu("reference", "Reference", offered, id="norm-reference", keep=_MENU.name),
+        controls.menu("measure", "Measure", {}, id="norm-measure"),
+        html.Div(sexes, id="norm-sex"),
     )
-    return blocks.page(
-        "Norms",
-        "What each reference expects, where it comes from, and what it cannot say.",
-        blocks.card(None, controls, importer(), saved_fold()),
+    parts = [
+        blocks.card(None, chosen, importer(_MENU), _SAVED.layout()),
         blocks.columns(
             blocks.card(
-                "Curves", graph("norm-chart", size="tall"), blocks.aside(id="norm-caption")
+                "Curves",
+                graph("norm-chart", size="tall"),
+                blocks.aside(id="norm-caption"),
+                id="norm-curves",
             ),
             blocks.card(
                 "The head through age",
-                viewer("norms"),
+                html.Div(viewer("norms"), id="norm-head"),
                 blocks.aside(id="norm-head-source"),
-                actions=[blocks.choice("norm-colouring", "Colour by", COLOURINGS)],
+                actions=[controls.choice("colouring", "Colour by", COLOURINGS)],
             ),
         ),
         html.Div(id="skull-charts", className="columns columns-tiles"),
@@ -53,86 +105,64 @@ def layout(reference: str = "", **_query: str) -> blocks.Component:
             blocks.card("Table", html.Div(id="norm-table")),
             blocks.card("Sources and limits", html.Div(id="norm-sources")),
         ),
+    ]
+    return blocks.page(
+        "Norms",
+        "What each reference expects, where it comes from, and what it cannot say.",
+        controls.kept(_NORM.name, *parts, className="stack"),
+        _MENU.layout(_CHOSEN, linked=reference, reference=next(iter(offered))),
+        _NORM.layout(_CURVES, _HEAD, _SKULL),
     )
 
 
-@callback(
-    Output("norm-reference", "data"),
-    Output("norm-reference", "value"),
-    Input(IMPORTED, "data"),
-    Input(CHANGED, "data"),
-    State("norm-reference", "value"),
-    prevent_initial_call=True,
-)
-def list_references(imported: str | None, _changed: Any, shown: str) -> tuple[Any, ...]:
-    options = references.offered(tuple(_VIEWS))
-    wanted = [imported if ctx.triggered_id == IMPORTED else shown, shown, *options]
-    return blocks.entries(options), next(name for name in wanted if name in options)
+@dataclass(frozen=True)
+class Curves:
+    references: Component = output("norm-reference", blank=no_update)
+    measures: Component = output("norm-measure")
+    sex: str = output("norm-sex", "data-value", "0")
+    chart: Figure = output("norm-chart", "figure", EMPTY)
+    caption: str = output("norm-caption")
+    table: Component = output("norm-table")
+    sources: Component = output("norm-sources")
 
 
-def _head_name(name: str) -> str:
-    """The chosen reference if it has a shape, and otherwise the built-in head."""
-    return name if isinstance(references.library().get(name).reference, HeadReference) else "head"
+@shows("norm-curves", "norm-table", "norm-sources", norm=_CURVES.input, menu=_CHOSEN.input)
+def show_curves(norm: NormDraft) -> Curves:
+    head = references.named(norm.head_name, HeadReference)
+    first, *others = dict.fromkeys([*norm.reference.sources, *head.sources])
+    chart, caption, columns, body = norm.curves(norm.shown_sex)
+    return Curves(
+        references=controls.entries(references.offered(tuple(_VIEWS))),
+        measures=controls.entries(norm.measures),
+        sex=str(norm.shown_sex),
+        chart=chart,
+        caption=caption,
+        table=blocks.table(Table("The reference's values", columns, [[*row] for row in body])),
+        sources=blocks.source_details([first], open=True) + blocks.source_details(others),
+    )
 
 
-@callback(
-    Output("norm-measure", "data"),
-    Output("norm-measure", "value"),
-    Output("norm-sources", "children"),
-    Output("norm-sex", "value"),
-    Input("norm-reference", "value"),
-    State("norm-measure", "value"),
-    State("norm-sex", "value"),
-)
-def list_measures(name: str, measure: str | None, sex: str) -> tuple[Any, ...]:
-    """A reference of one sex opens on that sex."""
-    reference = references.library().get(name).reference
-    options = _VIEWS[type(reference)][0](reference)
-    head = references.named(_head_name(name), HeadReference)
-    first, *others = dict.fromkeys([*reference.sources, *head.sources])
-    sources = blocks.source_details([first], open=True) + blocks.source_details(others)
-    measure = measure if measure in options else next(iter(options))
-    view, other = _VIEWS[type(reference)][1], 1 - int(sex)
-    switch = not view(reference, measure, int(sex))[-1] and view(reference, measure, other)[-1]
-    return blocks.entries(options), measure, sources, str(other) if switch else no_update
+@dataclass(frozen=True)
+class Head:
+    scene: dict[str, Any] | None = scene_output("norms")
 
 
-@callback(
-    Output("norm-chart", "figure"),
-    Output("norm-caption", "children"),
-    Output("norm-table", "children"),
-    Input("norm-measure", "value"),
-    Input("norm-sex", "value"),
-    Input("norm-reference", "value"),
-    prevent_initial_call=True,
-)
-def show_curves(measure: str, sex: str, name: str) -> tuple[Any, ...]:
-    reference = references.library().get(name).reference
-    figure, caption, head, body = _VIEWS[type(reference)][1](reference, measure, int(sex))
-    return figure, caption, blocks.table(Table("The reference's values", head, body))
+@shows("norm-head", norm=_HEAD.input)
+def show_head(norm: NormDraft) -> Head:
+    head, sex = references.named(norm.head_name, HeadReference), norm.shown_sex
+    inputs = ["norms scene", norm.head_name, head.title, sex, norm.colouring]
+    return Head(encode(cached(Scene, inputs, lambda: norms_scene(head, sex, norm.colouring))))
 
 
-@callback(
-    scene_output("norms"),
-    Input("norm-reference", "value"),
-    Input("norm-sex", "value"),
-    Input("norm-colouring", "value"),
-)
-def show_head(name: str, sex: str, colouring: str) -> dict[str, Any]:
-    name = _head_name(name)
-    head = references.named(name, HeadReference)
-    inputs = ["norms scene", name, head.title, sex, colouring]
-    return encode(cached(Scene, inputs, lambda: norms_scene(head, int(sex), colouring)))
+@dataclass(frozen=True)
+class Skull:
+    charts: Component = output("skull-charts")
+    source: str = output("norm-head-source")
 
 
-@callback(
-    Output("skull-charts", "children"),
-    Output("norm-head-source", "children"),
-    Input("norm-reference", "value"),
-    Input("norm-sex", "value"),
-)
-def show_skull(name: str, sex: str) -> tuple[Any, ...]:
-    head = references.named(_head_name(name), HeadReference)
+@shows("skull-charts", "norm-head-source", norm=_SKULL.input)
+def show_skull(norm: NormDraft) -> Skull:
+    head = references.named(norm.head_name, HeadReference)
     source = head.provenance
     cards = [
         blocks.card(
@@ -143,6 +173,6 @@ def show_skull(name: str, sex: str) -> tuple[Any, ...]:
                 + ("" if "thickness" in title else f" ±1 SD, {source.spread_label}.")
             ),
         )
-        for title, figure in norm_views.skull_figures(head, int(sex)).items()
+        for title, figure in norm_views.skull_figures(head, norm.shown_sex).items()
     ]
-    return cards, f"{source.label}."
+    return Skull(cards, f"{source.label}.")

@@ -1,69 +1,72 @@
 """Scan: the open child's scans, measured, compared with the norm and grown forward."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import dash_mantine_components as dmc
 import pandas as pd
-from dash import Input, Output, State, callback, ctx, html, no_update
-from dash.exceptions import PreventUpdate
+from dash import Input, State, html
 
-from ..components import blocks, viewer
-from ..components.child.record import assessed, field_remarks, remarks_store
-from ..components.graph import graph
+from ..components import blocks, controls, viewer
+from ..components.blocks import Component
+from ..components.child.record import NOW, Remarks, record_outlet
+from ..components.graph import EMPTY, Figure, graph
 from ..components.scan import results
 from ..components.scan.ct_views import slice_cards
-from ..components.scan.form import form_wires, read_form, scan_card
+from ..components.scan.form import Shown, scan_card
 from ..components.scan.many import many_card
-from ..components.scan.moving import landmark_tools
+from ..components.scan.moving import MOVE, landmark_tools
 from ..components.scan.outline import outline_figure, outlines
-from ..components.scan.views import FORECASTS, modes, outlook_of, scan_scene
+from ..components.scan.views import FORECASTS, mode_of, modes, outlook_of, scan_scene
 from ..components.scan_scenes import forecast_ages, landmark_label
-from ..components.shell import CASE
 from ..components.transfer import download
+from ..components.views import on_click, output, shows
 from ..engine.clinic.forecasting import scan_forecast_result
-from ..engine.clinic.measuring import measured, reading_row
+from ..engine.clinic.measuring import reading_row
 from ..engine.clinic.outlook import HELD
+from ..engine.errors import InputError
 from ..engine.io.export import write_table
-from ..engine.samples.scans import SCANS
 from ..engine.units import MONTH
+from ..server.work.records import Record
+
+_WORDS = record_outlet("words", "shown", "against")
+_PICTURE = record_outlet(
+    "picture", "shown", "against", "mode", "size_removed", "grow_held", ignoring=("case.label",)
+)
+_LANDMARK = record_outlet("landmark", "shown", "landmark", ignoring=("case.label",))
 
 
-def layout(**_query: str) -> blocks.Component:
+def layout(**_query: str) -> Component:
     picture = blocks.card(
         "The head in 3D",
         blocks.row(
-            dmc.Switch(id="scan-size", label="Remove size", checked=True),
-            dmc.Switch(id="scan-grow", label="Grow it anyway, without a range", checked=False),
+            html.Div(controls.tick("size_removed", "Remove size"), id="scan-size"),
+            html.Div(controls.tick("grow_held", "Grow it anyway, without a range"), id="scan-grow"),
         ),
         landmark_tools(),
-        viewer.viewer("scan", size="tall", pickable=True),
+        viewer.viewer("scan", size="tall", pick=MOVE),
         blocks.aside(id="scan-held"),
         actions=[
-            blocks.menu(
-                "scan-mode",
-                None,
-                {},
-                size="xs",
-                w=230,
-                maxDropdownHeight=480,
-                **{"aria-label": "Show"},
-            ),
+            controls.menu("mode", "Show", {}, id="scan-mode", bare=True),
             blocks.button("Download the surface", "scan-surface"),
         ],
+        id="scan-picture",
+        **controls.data(keep="view"),
     )
     outline = blocks.card(
         "At the measuring level",
         graph("scan-outline", size="large"),
         blocks.aside("Seen from above, with the two diagonals."),
+        id="scan-level",
     )
     pair = blocks.row(
-        blocks.menu("scan-choice", "Scan", {}, size="xs", placeholder="The last", flex=1),
-        blocks.menu(
-            "scan-against", "Compared with", {}, size="xs", placeholder="The first", flex=1
-        ),
+        controls.menu("shown", "Scan", {}, id="scan-choice", keep="view"),
+        controls.menu("against", "Compared with", {}, id="scan-against", keep="view"),
         id="scan-pair",
         hidden=True,
+    )
+    said = html.Div(
+        [pair, html.Div(id="scan-answer", role="status")], id="scan-said", className="region"
     )
     found = [
         blocks.columns(
@@ -84,133 +87,138 @@ def layout(**_query: str) -> blocks.Component:
         "Scan",
         "A head measured, compared with the norm and grown forward, with no clicks.",
         blocks.columns(
-            scan_card(list(SCANS)),
-            blocks.card("What the scan shows", pair, html.Div(id="scan-answer", role="status")),
-            kind="wide-narrow",
+            scan_card("scan-remarks"), blocks.card("What the scan shows", said), kind="wide-narrow"
         ),
         many_card(),
         html.Div(found, id="scan-results", className="stack", hidden=True),
-        remarks_store("scan"),
+        *(one.layout() for one in (_WORDS, _PICTURE, _LANDMARK)),
     )
 
 
-@callback(
-    output={
-        "remarks": Output({"remarks": "scan"}, "data"),
-        "answer": Output("scan-answer", "children"),
-        "hidden": [Output(name, "hidden") for name in ("scan-results", "scan-pair")],
-        "menus": [
-            Output(name, "data") for name in ("scan-choice", "scan-against", "scan-landmark")
-        ],
-        "cards": [
-            Output(f"scan-{name}", "children")
-            for name in ("table", "sources", "slices", "patterns", "course")
-        ],
-    },
-    inputs={"inputs": form_wires(Input)},
-    prevent_initial_call=True,
+def _on_show(shown: Shown) -> dict[str, Any]:
+    """What an action on the picture or the slices must know of the scan that they show."""
+    return {"scan": shown.record.scan_keys[shown.pair.index], "seen": shown.held}
+
+
+@dataclass(frozen=True)
+class Words:
+    remarks: Remarks | None = output("scan-remarks", "data-remarks")
+    answer: Component = output("scan-answer")
+    no_results: bool = output("scan-results", "hidden", True)
+    no_choice: bool = output("scan-pair", "hidden", True)
+    choices: Component = output("scan-choice")
+    others: Component = output("scan-against")
+    table: Component = output("scan-table")
+    sources: Component = output("scan-sources")
+    slices: Component = output("scan-slices")
+    on_slices: dict[str, Any] | None = output("scan-slices", "data-given")
+    patterns: Component = output("scan-patterns")
+    course: Component = output("scan-course")
+
+
+@shows("scan-said", "scan-results", record=_WORDS.input)
+def describe(record: Record) -> Words:
+    assessment = record.assessment
+    if (shown := Shown.of(record)) is None:
+        asked = "Answer the question beside the scan." if assessment.doubts else ""
+        prompt = asked or "Drop in a scan, or try a simulated one."
+        return Words(Remarks.on(record), blocks.answer([], prompt))
+    reading = shown.reading
+    names = {record.scan_keys[index]: assessment.name_of(index) for index in assessment.scans}
+    return Words(
+        remarks=Remarks.on(record),
+        answer=results.answer(shown),
+        no_results=False,
+        no_choice=len(names) < 2,
+        choices=controls.entries({"": "The last"} | names),
+        others=controls.entries({"": "The first"} | names),
+        table=blocks.table(reading.table(shown.other)),
+        sources=blocks.source_details(reading.sources) or blocks.aside("No reference is used yet."),
+        slices=slice_cards(shown.opened),
+        on_slices=_on_show(shown),
+        patterns=results.pattern_card(reading),
+        course=results.course_cards(assessment.course),
+    )
+
+
+@dataclass(frozen=True)
+class Picture:
+    scene: dict[str, Any] | None = viewer.scene_output("scan")
+    on_show: dict[str, Any] | None = output("scan-picture", "data-given")
+    modes: Component = output("scan-mode")
+    outline: Figure = output("scan-outline", "figure", EMPTY)
+    held: str | None = output("scan-held")
+    cannot_grow: bool = output("scan-grow", "hidden", True)
+    has_no_size: bool = output("scan-size", "hidden", True)
+    cannot_move: bool = output("scan-moving", "hidden", True)
+
+
+@shows("scan-picture", "scan-level", record=_PICTURE.input, known=viewer.known_state("scan"))
+def draw(record: Record, known: list[str] | None) -> Picture:
+    if (shown := Shown.of(record)) is None:
+        return Picture()
+    mode = mode_of(shown)
+    held = mode == "forecast" and record.assessment.outlook.held
+    lines = outlines(shown.reading, shown.other, size_removed=record.view.size_removed)
+    movable = mode == "landmarks" or bool(shown.opened.slices)
+    return Picture(
+        scene=viewer.encode(scan_scene(shown, mode), known),
+        on_show=_on_show(shown) if movable else None,
+        modes=controls.entries(modes(shown)),
+        outline=outline_figure(lines, shown.reading.scan),
+        held=HELD if held else None,
+        cannot_grow=not held,
+        has_no_size=mode not in ("mm", "sd"),
+        cannot_move=not movable,
+    )
+
+
+@dataclass(frozen=True)
+class Landmark:
+    names: Component = output("scan-landmark")
+    point: str = output("scan-point", "data-value", "")
+
+
+@shows(record=_LANDMARK.input)
+def show_landmark(record: Record) -> Landmark:
+    if record.pair is None:
+        return Landmark()
+    scan = record.pair.reading.scan
+    names = {name: landmark_label(scan, name) for name in scan.landmarks}
+    point = scan.landmarks.get(record.view.landmark, ())
+    return Landmark(
+        controls.entries({"": "No landmark"} | names), "; ".join(f"{value:.5g}" for value in point)
+    )
+
+
+def _shown(record: Record) -> Shown:
+    if (shown := Shown.of(record)) is None:
+        raise InputError("This record has no scan.")
+    return shown
+
+
+@on_click(Input("scan-csv", "n_clicks"), record=NOW.state)
+def export_measures(record: Record) -> None:
+    shown, case = _shown(record), record.case
+    whose = {"id": case.label, "file": shown.kept.name, "age_days": shown.reading.child.age}
+    row = pd.DataFrame([whose | reading_row(shown.reading)])
+    download(case.file_name("measures.csv"), partial(write_table, row))
+
+
+@on_click(
+    Input("scan-surface", "n_clicks"),
+    record=NOW.state,
+    step=State(viewer.part("scan", "step"), "value"),
 )
-def describe(inputs: dict[str, Any]) -> dict[str, Any]:
-    form = read_form(**inputs)
-    if form is None:
-        return {
-            "remarks": field_remarks(assessed(inputs["record"])),
-            "answer": blocks.answer([], "Drop in a scan, or try a simulated one."),
-            "hidden": [True, True],
-            "menus": [[], [], []],
-            "cards": [no_update] * 5,
-        }
-    reading, names = form.reading, results.scan_names(form)
-    landmarks = {name: landmark_label(reading.scan, name) for name in reading.scan.landmarks}
-    return {
-        "remarks": field_remarks(form.assessment),
-        "answer": results.answer(form),
-        "hidden": [False, len(names) < 2],
-        "menus": [blocks.entries(options) for options in (names, names, landmarks)],
-        "cards": [
-            blocks.table(reading.table(form.earlier)),
-            blocks.source_details(reading.sources) or blocks.aside("No reference is used yet."),
-            slice_cards(form.opened),
-            results.pattern_card(reading),
-            results.course_cards(form),
-        ],
-    }
-
-
-@callback(
-    output=[
-        viewer.scene_output("scan"),
-        Output("scan-mode", "data"),
-        Output("scan-mode", "value"),
-        Output("scan-outline", "figure"),
-        Output("scan-held", "children"),
-        Output("scan-grow", "display"),
-        Output("scan-size", "display"),
-        Output("scan-moving", "hidden"),
-    ],
-    inputs={
-        "inputs": form_wires(Input),
-        "mode": Input("scan-mode", "value"),
-        "size_removed": Input("scan-size", "checked"),
-        "grow_held": Input("scan-grow", "checked"),
-    },
-    state={"known": viewer.known_state("scan")},
-    prevent_initial_call=True,
-)
-def draw(
-    inputs: dict[str, Any],
-    mode: str | None,
-    size_removed: bool,
-    grow_held: bool,
-    known: list[str] | None,
-) -> list[Any]:
-    form = read_form(**inputs)
-    if form is None:
-        return [None, [], None, *[no_update] * 5]
-    offered = modes(form)
-    mode = mode if mode and mode in offered else next(iter(offered))
-    scene = scan_scene(form, mode, size_removed=size_removed, grow_held=grow_held)
-    held = mode == "forecast" and form.reading.outlook().held
-    lines = outlines(form.reading, form.earlier, size_removed=size_removed)
-    return [
-        viewer.encode(scene, known),
-        blocks.entries(offered),
-        mode,
-        outline_figure(lines, form.reading.scan),
-        HELD if held else None,
-        *map(blocks.display, (held, mode in ("mm", "sd"))),
-        mode != "landmarks" and not form.opened.slices,
-    ]
-
-
-@callback(
-    inputs={"_csv": Input("scan-csv", "n_clicks"), "_surface": Input("scan-surface", "n_clicks")},
-    state={
-        "inputs": form_wires(State, CASE),
-        "mode": State("scan-mode", "value"),
-        "step": State(viewer.part("scan", "step"), "value"),
-        "grow_held": State("scan-grow", "checked"),
-    },
-    prevent_initial_call=True,
-)
-def export(
-    _csv: Any, _surface: Any, inputs: dict[str, Any], mode: str, step: int, grow_held: bool
-) -> None:
+def export_surface(record: Record, step: int) -> None:
     """The surface is the one on show: a forecast's is at the slider's age."""
-    if (form := read_form(**inputs)) is None:
-        raise PreventUpdate
-    case, now = form.assessment.case, measured(form.reading, form.opened)
-    if ctx.triggered_id == "scan-csv":
-        row = pd.DataFrame([reading_row(form.reading)])
-        row.insert(0, "age_days", form.reading.child.age)
-        row.insert(0, "file", form.kept.name)
-        row.insert(0, "id", case.label)
-        download(case.file_name("measures.csv"), partial(write_table, row))
-    elif mode in FORECASTS:
-        outlook = outlook_of(form, mode)
-        ages = forecast_ages(outlook, grow_held=grow_held)
-        age = float(ages[min(step, len(ages) - 1)])
-        ahead = scan_forecast_result(form.reading, form.opened, age, outlook.fused)
-        download(case.file_name(f"{mode}-{age / MONTH:.0f}mo.ply"), ahead.write)
-    else:
-        download(case.file_name("surface.ply"), now.write)
+    shown, name = _shown(record), record.case.file_name
+    if (mode := mode_of(shown)) not in FORECASTS:
+        return download(name("surface.ply"), shown.opened.shape.write)
+    outlook = outlook_of(shown, mode)
+    ages = forecast_ages(outlook, grow_held=record.view.grow_held)
+    age = float(ages[min(step, len(ages) - 1)])
+    ahead = scan_forecast_result(
+        shown.reading, shown.opened, record.assessment.outlook, age, outlook.fused
+    )
+    return download(name(f"{mode}-{age / MONTH:.0f}mo.ply"), ahead.write)

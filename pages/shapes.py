@@ -1,29 +1,34 @@
 """Shapes: a model's modes, its cohort, and a new subject against it."""
 
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, Output, State, callback, clientside_callback, ctx, html, no_update
-from dash.exceptions import PreventUpdate
+from dash import ALL, Input, Output, clientside_callback, ctx, html
 
-from ..components import blocks, job, picker, viewer
-from ..components.graph import graph
-from ..components.job import Ticket
+from ..components import blocks, controls, viewer
+from ..components.blocks import Component
+from ..components.graph import EMPTY, Figure, graph
+from ..components.keeping import Order, Slot, act_on, panel
+from ..components.picker import Picker, describe
 from ..components.shapes import views as shape_views
-from ..components.transfer import download, upload
+from ..components.transfer import Zone, download
+from ..components.views import on_click, output, shows
 from ..engine.errors import InputError
 from ..engine.io.export import write_table
 from ..engine.kinds import kind_named
 from ..engine.result import Result
 from ..engine.validation import Picture
 from ..server.jobs import RESULT
-from ..server.jobs.shapes import project_upload
-from ..server.jobs.uploads import upload_title
 from ..server.sessions import item
-from ..server.transfers import uploaded
+from ..server.work.drafts import Menu
+from ..server.work.shapes import TOLD, ProjectSubject, SubjectDraft
 
-_PICKER = picker.picker_id("shapes")
+_PICKER = Picker("shapes")
+_PROJECT = Order(ProjectSubject, "subject", {"subject": "subject"}, owner="subject")
+_SUBJECT = Slot("subject", SubjectDraft, _PICKER.slot.name, runs=_PROJECT, reads=TOLD)
+_RESULT = _SUBJECT.outlet("result", only=("result", "picture"))
 _SAMPLES = {"shape": "Kneecaps", "joint": "Humeral heads", "tissue": "Scalps"}
 _TOLD = {
     "side": ("Side", "left or right"),
@@ -35,7 +40,7 @@ _TOLD = {
 }
 
 
-def layout(reference: str | None = None, **_query: str) -> blocks.Component:
+def layout(reference: str = "", **_query: str) -> Component:
     ticks = [{"value": sd, "label": f"{sd:+d}" if sd else "0"} for sd in (-3, 0, 3)]
     sliders = [
         html.Div(
@@ -69,104 +74,98 @@ def layout(reference: str | None = None, **_query: str) -> blocks.Component:
                         "Click a subject to see it. A saved reference holds no "
                         "individuals, so only one just built shows its cohort."
                     ),
+                    id="shape-cohort",
                 ),
             ],
             className="stack",
         ),
         kind="wide-narrow",
     )
+    told = [
+        html.Div(controls.text(name, *_TOLD[name]), id={"told": name}, className="told")
+        for name in TOLD
+    ]
+    sample = controls.action("Try a simulated subject", "sample", slot=_SUBJECT.name)
     subject = blocks.columns(
         blocks.card(
             "The subject",
             viewer.viewer("subject"),
-            actions=[blocks.menu("subject-view", None, {}, size="xs", **{"aria-label": "Show"})],
+            actions=[controls.menu("picture", "Show", {}, id="subject-picture", bare=True)],
+            id="subject-stage",
         ),
         blocks.card(
             "A new subject",
-            blocks.row(
-                *(
-                    dmc.TextInput(
-                        id=f"subject-{name}",
-                        label=label,
-                        placeholder=hint,
-                        size="xs",
-                        w=130,
-                        persistence=True,
-                        persistence_type="session",
-                    )
-                    for name, (label, hint) in _TOLD.items()
-                )
+            Zone(_SUBJECT, _PROJECT.panel, many=True).area(
+                "Drop subjects here, or choose their files", "Landmarks, a mesh or a volume."
             ),
-            upload(
-                "subject-upload",
-                "Drop subjects here, or choose their files",
-                "Landmarks, a mesh or a volume. Fill in the fields first.",
-                many=True,
+            controls.when(
+                "file", "These fields describe ", controls.shown("file"), ".", className="aside"
             ),
-            job.job_panel("subject"),
-            html.Div(id="subject-stale", role="status"),
-            html.Div(id="subject-answer", className="stack fold-body", role="status"),
-            actions=[blocks.button("Try a simulated subject", "subject-sample")],
+            blocks.row(*told),
+            panel(_PROJECT.panel),
+            html.Div(
+                [
+                    html.Div(id="subject-problem"),
+                    html.Div(id="subject-answer", className="stack", role="status"),
+                ],
+                id="subject-said",
+            ),
+            actions=[html.Div(sample, id="subject-sample")],
         ),
         kind="wide-narrow",
     )
     results = [
         html.Div(modes, id="shape-modes"),
-        subject,
+        controls.kept(_SUBJECT.name, subject),
         blocks.card("Sources", html.Div(id="shape-sources")),
     ]
     return blocks.page(
         "Shapes",
         "How a shape varies, and where a new subject stands.",
-        picker.picker_card("shapes", "The model", reference, _SAMPLES),
+        _PICKER.card("The model", reference, _SAMPLES),
         html.Div(results, id="shape-results", className="stack", hidden=True),
+        _SUBJECT.layout(_RESULT),
     )
 
 
-@callback(
-    Output("shape-results", "hidden"),
-    Output("shapes-answer", "children"),
-    Output("shape-sources", "children"),
-    Output("subject-sample", "display"),
-    Input(_PICKER, "value"),
-)
-def show_model(name: str | None) -> tuple[Any, ...]:
-    return picker.describe(name)
+@dataclass(frozen=True)
+class Modes:
+    entries: Component = output(_PICKER.id)
+    answer: Component = output("shapes-answer")
+    no_results: bool = output("shape-results", "hidden", True)
+    sources: Component = output("shape-sources")
+    no_sample: bool = output("subject-sample", "hidden", True)
+    not_asked: list[bool] = output({"told": ALL}, "hidden", [True] * len(TOLD))
+    no_modes: bool = output("shape-modes", "hidden", True)
+    scene: dict[str, Any] | None = viewer.scene_output("modes")
+    scree: Figure = output("shape-scree", "figure", EMPTY)
+    unused: list[bool] = output({"shape-mode-row": ALL}, "hidden", [True] * shape_views.SLIDERS)
+    sliders: list[int] = output({"shape-mode": ALL}, "value", [0] * shape_views.SLIDERS)
 
 
-@callback([Output(f"subject-{name}", "display") for name in _TOLD], Input(_PICKER, "value"))
-def ask(name: str | None) -> list[str]:
-    asked = kind_named(picker.chosen(name).entry.kind).asks if name else ()
-    return [blocks.display(field in asked) for field in _TOLD]
-
-
-@callback(
-    Output("shape-modes", "hidden"),
-    viewer.scene_output("modes"),
-    Output("shape-scree", "figure"),
-    Output({"shape-mode-row": ALL}, "hidden"),
-    Input(_PICKER, "value"),
-)
-def show_modes(name: str | None) -> tuple[Any, ...]:
-    if not name:
-        raise PreventUpdate
-    entry = picker.chosen(name).entry
-    exhibit = kind_named(entry.kind).exhibit
-    if exhibit is None:
-        return True, no_update, no_update, [no_update] * shape_views.SLIDERS
-    shown = exhibit(entry.reference)
-    unused = [mode >= len(shown.modes) for mode in range(shape_views.SLIDERS)]
-    return (
-        False,
-        viewer.encode(shape_views.modes_scene(shown)),
-        shape_views.scree_figure(shown.shares),
-        unused,
+@shows("shapes-answer", "shape-results", menu=_PICKER.outlet.input)
+def show_model(menu: Menu) -> Modes:
+    if (model := _PICKER.model(menu.reference)) is None:
+        return Modes(_PICKER.entries(), describe(None))
+    reference, kind = model.entry.reference, kind_named(model.entry.kind)
+    shown = Modes(
+        _PICKER.entries(),
+        describe(model),
+        no_results=False,
+        sources=blocks.source_details(reference.sources),
+        no_sample=not model.sample_subject,
+        not_asked=[name not in kind.asks for name in TOLD],
     )
-
-
-@callback(Output({"shape-mode": ALL}, "value"), Input(_PICKER, "value"))
-def reset_sliders(_name: str | None) -> list[int]:
-    return [0] * shape_views.SLIDERS
+    if kind.exhibit is None:
+        return shown
+    exhibit = kind.exhibit(reference)
+    return replace(
+        shown,
+        no_modes=False,
+        scene=viewer.encode(shape_views.modes_scene(exhibit)),
+        scree=shape_views.scree_figure(exhibit.shares),
+        unused=[mode >= len(exhibit.modes) for mode in range(shape_views.SLIDERS)],
+    )
 
 
 clientside_callback(
@@ -174,92 +173,54 @@ clientside_callback(
     Output(viewer.part("modes", "weights"), "data"),
     Input({"shape-mode": ALL}, "value"),
 )
-
-
-@callback(
-    Output(job.part("subject", "ticket"), "data"),
-    Input("subject-upload", "data"),
-    Input("subject-sample", "n_clicks"),
-    State(_PICKER, "value"),
-    State(job.part("subject", "ticket"), "data"),
-    *(State(f"subject-{name}", "value") for name in _TOLD),
-    prevent_initial_call=True,
-)
-def start_subject(upload_name: str, _sample: Any, name: str, ticket: Ticket, *typed: str) -> Ticket:
-    found = picker.chosen(name)
-    asked = kind_named(found.entry.kind).asks
-    told = {key: text for key, text in zip(_TOLD, typed, strict=True) if text and key in asked}
-    if ctx.triggered_id == "subject-sample":
-        subject, told = found.sample_subject, {"side": "right"} if "side" in asked else {}
-    else:
-        subject = uploaded(upload_name)
-    started = job.start_job(
-        project_upload, replacing=ticket, reference=str(found.path), subject=str(subject), **told
-    )
-    title = subject.name if subject and subject.is_file() else subject and upload_title(subject)
-    return started | {"reference": name, "title": title, "typed": [text or "" for text in typed]}
-
-
-@callback(
-    Output("subject-stale", "children"),
-    Output("subject-answer", "hidden"),
-    Input(job.part("subject", "done"), "data"),
-    Input(_PICKER, "value"),
-    *(Input(f"subject-{name}", "value") for name in _TOLD),
-)
-def hide_stale(done: Ticket, name: str | None, *typed: str | None) -> tuple[Any, bool]:
-    if done and done["reference"] == name and done.get("typed") != [text or "" for text in typed]:
-        return blocks.notice("The fields have changed. Drop in the subject to score it."), True
-    return None, False
-
-
-@callback(
-    viewer.scene_output("subject"),
-    Output("subject-view", "data"),
-    Output("subject-view", "value"),
-    Output("subject-answer", "children"),
-    Output("shape-scores", "figure"),
-    Input(job.part("subject", "done"), "data"),
-    Input("subject-view", "value"),
+act_on(
     Input("shape-scores", "clickData"),
-    Input(_PICKER, "value"),
+    "choose",
+    "value.points[0].customdata !== undefined && { value: String(value.points[0].customdata) }",
+    slot=_SUBJECT.name,
+    name="picture",
 )
-def show_subject(done: Ticket, view: str | None, clicked: Any, name: str | None) -> tuple[Any, ...]:
-    if not name:
-        raise PreventUpdate
-    reviews = picker.chosen(name).built.reviews
-    index = (
-        clicked["points"][0].get("customdata")
-        if clicked and ctx.triggered_id == "shape-scores"
-        else None
+
+
+@dataclass(frozen=True)
+class Projected:
+    scores: Figure = output("shape-scores", "figure", EMPTY)
+    answer: Component = output("subject-answer")
+    pictures: Component = output("subject-picture")
+    scene: dict[str, Any] | None = viewer.scene_output("subject")
+    problem: Component = output("subject-problem")
+
+
+@shows("subject-stage", "subject-said", "shape-cohort", subject=_RESULT.input)
+def show_subject(subject: SubjectDraft) -> Projected:
+    if (model := _PICKER.model(subject.of)) is None:
+        return Projected()
+    reviews, found = model.built.reviews, _result(subject) if subject.result else None
+    pictures = {f"{title}.": parts for title, parts in found.pictures.items()} if found else {}
+    offered = {caption: caption[:-1] for caption in pictures}
+    caption = subject.picture if subject.picture in pictures else next(iter(pictures), "")
+    if subject.picture.isdigit() and (own := reviews[int(subject.picture)]).points is not None:
+        caption, offered[subject.picture] = f"{own.name}. {own.doubt}", own.name
+        pictures[caption] = [Picture(own.points, own.faces)]
+    title = subject.drop.title if subject.drop else "the simulated subject"
+    scores = found.data.get("scores") if found and found.shape else None
+    return Projected(
+        scores=shape_views.scores_figure(reviews, scores),
+        answer=shape_views.answer(found, title) if found else None,
+        pictures=controls.entries(offered),
+        scene=viewer.encode(shape_views.pictures_scene(pictures[caption], caption))
+        if caption
+        else None,
     )
-    if index is not None and (points := reviews[index].points) is not None:
-        scene = shape_views.pictures_scene(
-            [Picture(points, reviews[index].faces)],
-            f"{reviews[index].name}. {reviews[index].doubt}",
-        )
-        return viewer.encode(scene), no_update, None, no_update, no_update
-    if not done or done["reference"] != name:
-        return None, [], None, None, shape_views.scores_figure(reviews, None)
-    found = Result.read(item(done["name"]) / RESULT)
-    answer = shape_views.answer(found, done.get("title", ""))
-    scores = shape_views.scores_figure(reviews, found.data.get("scores") if found.shape else None)
-    if not found.pictures:
-        return None, [], None, answer, scores
-    view = view if view in found.pictures else next(iter(found.pictures))
-    encoded = viewer.encode(shape_views.pictures_scene(found.pictures[str(view)], f"{view}."))
-    return encoded, list(found.pictures), view, answer, scores
 
 
-@callback(
-    Input({"subject-download": ALL}, "n_clicks"),
-    State(job.part("subject", "done"), "data", allow_optional=True),
-    prevent_initial_call=True,
-)
-def download_result(clicks: list[Any], done: Ticket) -> None:
-    if not done or not any(clicks):
-        raise PreventUpdate
-    found, wanted = Result.read(item(done["name"]) / RESULT), ctx.triggered_id["subject-download"]
+def _result(subject: SubjectDraft) -> Result:
+    return Result.read(item(subject.result) / RESULT)
+
+
+@on_click(Input({"subject-download": ALL}, "n_clicks"), subject=_RESULT.state)
+def download_result(subject: SubjectDraft) -> None:
+    found, wanted = _result(subject), ctx.triggered_id["subject-download"]
     if wanted == shape_views.ROWS and found.rows:
         download("scores.csv", partial(write_table, found.rows.frame()))
     elif found.shape and wanted in found.shape.suffixes:

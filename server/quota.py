@@ -30,11 +30,11 @@ def require_room(more: int) -> None:
         raise InputError("The demo is full. Please try again later.")
 
 
-def require_job() -> None:
-    own = [job for job in jobs.running(sessions_folder()) if job.parent == session_folder()]
-    if len(own) >= SESSION_JOBS:
-        raise InputError(f"You have {SESSION_JOBS} jobs running. Wait for one, or cancel it.")
-    require_room(0)
+def has_turn() -> bool:
+    """Whether the session may start another job now."""
+    running = jobs.running(sessions_folder())
+    own = [job for job in running if job.parent == session_folder()]
+    return len(own) < SESSION_JOBS and len(running) < jobs.MAX_JOBS
 
 
 def _held(item: Path) -> int:

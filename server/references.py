@@ -1,6 +1,7 @@
 """The references that a page may offer and open."""
 
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from ..engine.kinds import KINDS
 from ..engine.library import BUILT_IN, Library, told_apart
@@ -16,11 +17,13 @@ def library() -> Library:
     return Library(session_folder() / "references" if current_settings().demo else library_folder())
 
 
-def offered(expected: type | tuple[type, ...], *kinds: str) -> dict[str, str]:
-    """The title of each reference of a type, by name."""
-    entries = library().entries(*kinds or ("centiles", "growth"))
+def offered(
+    expected: type | tuple[type, ...], suits: Callable[[Any], bool] = lambda _: True
+) -> dict[str, str]:
+    """The title of each reference of centiles or growth that has a type and suits, by name."""
+    every = {name: one.reference for name, one in library().entries("centiles", "growth").items()}
     return told_apart(
-        {n: e.reference.title for n, e in entries.items() if isinstance(e.reference, expected)}
+        {name: one.title for name, one in every.items() if isinstance(one, expected) and suits(one)}
     )
 
 
@@ -34,7 +37,5 @@ def named(name: str, expected: type[T]) -> T:
     return library().get(name).as_type(expected, "Choose another.")
 
 
-def named_or_first(name: str, expected: type[T]) -> T:
-    """A record from another server may name a reference that this one lacks."""
-    names = offered(expected)
-    return named(name if name in names else next(iter(names)), expected)
+def named_or_first(name: str, expected: type[T], among: dict[str, str]) -> T:
+    return named(name if name in among else next(iter(among)), expected)

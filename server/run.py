@@ -7,13 +7,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 import flask
 
 from ..engine.errors import InputError
 from ..engine.library import BUILT_IN, open_reference
 from ..engine.store import jobs
-from ..engine.store.home import sessions_folder, sweep_sessions
+from ..engine.store.home import empty_sessions, sessions_folder
 from . import background
 from .access import is_loopback
 from .quota import SESSION_BYTES
@@ -61,7 +62,7 @@ def _home(settings: Settings) -> Iterator[None]:
                     jobs.cancel(job)
                 shutil.rmtree(folder, ignore_errors=True)
             else:
-                sweep_sessions(0, keep={job.parent for job in busy})
+                empty_sessions(keep={job.parent for job in busy})
 
 
 def serve_with_waitress(server: flask.Flask, listener: socket.socket, workers: int) -> None:
@@ -78,6 +79,8 @@ def serve_with_waitress(server: flask.Flask, listener: socket.socket, workers: i
 
 def _warm_up(server: flask.Flask, settings: Settings) -> None:
     """Let Dash finish its set-up, and load the built-in references, once, before the fork."""
+    # Plotly looks into this module once it is listed, so one thread's import could fail another's answer.
+    import_module("PIL.Image")
     for name in BUILT_IN:
         open_reference(name)
     server.test_client().get("/", auth=("", settings.password or ""))

@@ -13,6 +13,7 @@ from ..engine.errors import InputError
 from ..engine.store.home import sessions_folder
 
 _COOKIE = "calvaria_session"
+_EXPIRED = "That upload or result has expired. Please upload the file again."
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 
 
@@ -28,12 +29,18 @@ def new_item() -> Path:
     return folder
 
 
+def item_path(name: str) -> Path:
+    """Where an upload, a job or a download of this session lies, or will lie."""
+    if not _TOKEN.fullmatch(str(name)):
+        raise InputError(_EXPIRED)
+    return session_folder() / name
+
+
 def item(name: str) -> Path:
-    """The folder of an upload, a job or a download of this session."""
-    folder = session_folder() / str(name)
-    if not _TOKEN.fullmatch(str(name)) or not folder.is_dir():
-        raise InputError("That upload or result has expired. Please upload the file again.")
-    return folder
+    """The folder of one that is there."""
+    if not item_path(name).is_dir():
+        raise InputError(_EXPIRED)
+    return item_path(name)
 
 
 def items_with(file_name: str) -> list[str]:

@@ -87,24 +87,15 @@ def uploaded(name: str) -> Path:
     return files[0] if len(files) == 1 else folder
 
 
-def store_upload(file_name: str, write: Callable[[Path], object]) -> str:
-    """Keep a sample or a paste as if it had been uploaded, and return its name."""
-    return _store("files", file_name, write)
-
-
 def store_download(file_name: str, write: Callable[[Path], object]) -> str:
     """Return the address from which this session can fetch the file."""
-    return f"/downloads/{_store('download', file_name, write)}"
-
-
-def _store(role: str, file_name: str, write: Callable[[Path], object]) -> str:
     require_room(0)
     folder = new_item()
-    (folder / role).mkdir()
+    (folder / "download").mkdir()
     try:
-        write(folder / role / file_name)
+        write(folder / "download" / file_name)
         require_room(0)
     except InputError:
         shutil.rmtree(folder)
         raise
-    return folder.name
+    return f"/downloads/{folder.name}"

@@ -60,7 +60,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, server):
-    """Open a page in a new browser session. No page may fail or contact another host."""
+    """Open a page in a new browser session. No page may fail, log an error or contact another host."""
     from playwright.sync_api import expect
 
     expect.set_options(timeout=60_000)
@@ -75,8 +75,9 @@ def visit(browser, server):
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda m: "Security Policy" in m.text and faults.append(m.text))
+        page.on("console", lambda m: m.type == "error" and faults.append(m.text))
         page.on("response", watch)
+        page.faults = faults
         page.goto(server + path)
         return page
 

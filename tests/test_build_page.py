@@ -5,8 +5,7 @@ from calvaria.engine import reference
 from calvaria.engine.samples.children import simulated_clinic
 
 from .accessibility import assert_accessible
-from .support.browser import choose, upload
-from .test_cohort_page import saved
+from .support.browser import choose, chosen, saved, upload
 from .test_fit_growth import landmark_table
 
 
@@ -14,7 +13,7 @@ def test_centiles_are_built_saved_and_offered(visit, tmp_path):
     page = visit("/build")
     page.get_by_role("button", name="Try a simulated cohort").click()
     expect(page.locator("#build-answer")).to_be_visible()
-    page.get_by_label("Title").fill("Our <clinic>")
+    page.get_by_label("Save under another title").fill("Our <clinic>")
     page.get_by_role("button", name="Save on this server").click()
     expect(page.locator("#build-saved")).to_contain_text("Saved")
     assert "age_days" in saved(page, "Download as an LMS table", tmp_path / "lms.csv").read_text()
@@ -26,17 +25,17 @@ def test_centiles_are_built_saved_and_offered(visit, tmp_path):
         rows = "".join(f"F,{months},1,{median + months},0.03\n" for months in range(7))
         (tmp_path / "girls.csv").write_text("sex,age_months,L,M,S\n" + rows)
         upload(page, page.get_by_role("button", name="Choose a file"), tmp_path / "girls.csv")
-        expect(page.locator("#import-result")).to_contain_text(title)
+        expect(page.locator("#import-tickets")).to_contain_text(title)
     expect(page.locator("#norm-table")).to_contain_text("41.0")
     page.get_by_text("Saved references", exact=True).click()
     page.on("dialog", lambda dialog: dialog.accept())
     choose(page, "Saved as", "girls")
     page.get_by_role("button", name="Remove").click()
-    expect(page.get_by_role("combobox", name="Saved as")).to_have_value("")
+    expect(chosen(page, "Saved as")).to_have_text("Choose one")
     choose(page, "Saved as", "girls (2)")
     page.get_by_label("New name").fill("girls")
     page.get_by_role("button", name="Rename").click()
-    expect(page.get_by_role("combobox", name="Reference", exact=True)).to_have_value("girls")
+    expect(chosen(page, "Reference")).to_have_text("girls")
     expect(page.locator("#norm-caption")).not_to_contain_text("girls (2)")
 
 
@@ -48,9 +47,7 @@ def test_a_subject_is_excluded_after_review(visit, tmp_path):
     expect(page.locator("#build-uploaded")).to_contain_text("ready")
     page.get_by_role("button", name="Build", exact=True).click()
     expect(page.locator("#build-answer")).to_contain_text("36 forecasts")
-    with page.expect_response(lambda response: "build-excluded" in response.text()):
-        page.get_by_label("animal0 10", exact=True).uncheck()
-    page.wait_for_timeout(500)
+    page.get_by_label("animal0 10", exact=True).uncheck()
     page.get_by_role("button", name="Build again").click()
     expect(page.locator("#build-answer")).to_contain_text("34 forecasts")
     expect(page.locator("#build-answer")).to_contain_text("Left out: 1 of 36")
@@ -80,7 +77,7 @@ def test_a_question_is_answered_on_the_page_and_the_reference_is_tested(visit, t
         upload(page, page.locator(".dropzone"), file)
         expect(page.get_by_role("combobox", name="Sex as a number")).to_have_value("")
 
-    page.get_by_label("Title").fill("Coded")
+    page.get_by_label("Title", exact=True).fill("Coded")
     (tmp_path / "README.txt").write_text("Our clinic's visits.")
     upload(page, page.locator(".dropzone"), tmp_path / "1.csv", tmp_path / "README.txt")
     page.get_by_text("How the columns were read").click()
@@ -93,4 +90,4 @@ def test_a_question_is_answered_on_the_page_and_the_reference_is_tested(visit, t
     expect(page.locator("#build-earlier")).to_contain_text("“Coded”, which was built earlier")
     choose(page, "Sex as a number", "1 is male")
     page.get_by_role("button", name="Test it on the cohort above").click()
-    expect(page.locator("#build-answer")).to_contain_text("On the cohort above: 9")
+    expect(page.locator("#build-answer")).to_contain_text("On “2.csv”: 9")

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .accessibility import assert_accessible
-from .support.browser import choose
+from .support.browser import choose, chosen
 
 HEAD_LENGTH = """() => {
     const y = document.querySelector('.viewer .js-plotly-plot')?.data?.[0]?.y;
@@ -57,10 +57,9 @@ def test_norms_open_on_a_curve_and_the_head(visit):
     page = visit("/norms")
     expect(page.locator("#norm-chart")).to_contain_text("99.6th")
     assert page.wait_for_function(HEAD_LENGTH).json_value() == pytest.approx(158, abs=8)
-    page.get_by_text("Spread", exact=True).click()
+    page.get_by_label("Spread", exact=True).check()
     expect(page.locator(".viewer-caption")).to_contain_text("assumed spread")
-    page.get_by_role("combobox", name="Reference").click()
-    page.get_by_role("option", name="Built-in head").click()
+    choose(page, "Reference", "Built-in head")
     expect(page.locator("#norm-table")).to_contain_text("SD (assumed spread)")
     assert_accessible(page)
 
@@ -75,22 +74,23 @@ def test_the_records_own_dates_settle_their_order_and_a_replaced_record_comes_ba
     for sample in ("Term girl", "Fast growth"):
         page.get_by_role("button", name=sample).click()
     expect(page.locator("#answer")).to_contain_text("45.9 cm")
-    page.get_by_role("button", name="Back to the previous child").click()
+    choose(page, "Children in this tab", "Unnamed child 1")
     expect(page.get_by_label("Date or age").first).to_have_value("2/11/2025")
 
 
-def test_a_drift_leads_and_the_units_and_reference_outlast_the_child(visit):
+def test_a_drift_leads_and_the_units_and_a_general_reference_outlast_the_child(visit):
     page = visit()
     page.get_by_role("button", name="Fast growth").click()
     expect(page.locator("#answer")).to_contain_text("faster than expected")
-    page.get_by_text("in, lb").click()
+    page.get_by_label("in, lb").check()
     expect(page.get_by_label("Head (in)").first).to_have_value("34.6 cm")
     expect(page.locator("#answer")).to_contain_text("18.07 in")
+    choose(page, "Reference", "CDC")
     choose(page, "Reference", "Down syndrome")
     expect(page.locator("#head-chart-caption")).to_contain_text("Grey: WHO 2006")
     page.get_by_role("button", name="New", exact=True).click()
     expect(page.get_by_label("Head (in)")).to_have_value("")
-    expect(page.get_by_role("combobox", name="Reference")).to_have_value("Down syndrome")
+    expect(chosen(page, "Reference")).to_have_text("CDC")
 
 
 def test_visits_are_edited_offline_at_once_and_undone(visit):
@@ -113,3 +113,4 @@ def test_visits_are_edited_offline_at_once_and_undone(visit):
         "12 May 2026",
         "6mo",
     ]
+    page.faults[:] = [one for one in page.faults if "ERR_INTERNET_DISCONNECTED" not in one]

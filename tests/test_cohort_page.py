@@ -2,14 +2,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from .accessibility import assert_accessible
-from .support.browser import upload
-
-
-def saved(page, button, path):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button, exact=True).click()
-    download.value.save_as(path)
-    return path
+from .support.browser import choose, saved, upload
 
 
 def test_from_an_ambiguous_table_to_a_child_and_its_case_file(visit, tmp_path):
@@ -18,8 +11,7 @@ def test_from_an_ambiguous_table_to_a_child_and_its_case_file(visit, tmp_path):
     page = visit("/cohort")
     upload(page, page.locator(".dropzone"), tmp_path / "clinic.csv")
     expect(page.locator("#cohort-problem")).to_contain_text("day or the month")
-    page.get_by_role("combobox", name="Dates such as").click()
-    page.get_by_role("option", name="day first").click()
+    choose(page, "Dates such as 01/02/2026", "day first")
     expect(page.locator("#cohort-summary")).to_contain_text("1 of 2 rows")
     expect(page.locator("#cohort-queries")).to_contain_text("“oops” is not a number")
     assert_accessible(page)

@@ -7,10 +7,12 @@ from pypdf import PdfReader
 
 import calvaria.engine as engine
 from calvaria.engine.child import Child, Sex
+from calvaria.engine.clinic.assessment import assess
 from calvaria.engine.clinic.case import Case, KeptScan
 from calvaria.engine.cranium.orthotics import orthotic_measures
-from calvaria.engine.errors import InputError
 from calvaria.engine.geometry.sphere import icosphere
+from calvaria.engine.io.dates import parse_date
+from calvaria.engine.io.dicom_child import Patient
 from calvaria.engine.io.meshes import write_mesh
 from calvaria.engine.samples.scans import simulated_photo
 
@@ -60,17 +62,32 @@ def test_quadrants_match_the_closed_form_and_swap_in_a_mirror():
     assert found["level5_cephalic_index"] == pytest.approx(100 * 126 / 150, abs=0.2)
 
 
-def test_a_record_refuses_another_childs_scan_and_replaces_a_corrected_one():
+def test_a_scan_that_may_be_another_childs_counts_for_nothing_until_it_is_confirmed():
     scan = engine.measure(PHOTO).reading.scan
-    first, girls = (
-        KeptScan.of("3mo", scan),
-        KeptScan.of("", replace(scan, header=Child(Sex.FEMALE))),
-    )
-    case = Case(sex="M").with_scan(first)
-    with pytest.raises(InputError, match="says a girl"):
-        case.with_scan(girls)
-    corrected = KeptScan.of("", replace(scan, warnings=("moved",)))
-    assert case.with_scan(corrected, first.key).scans == (replace(corrected, when="3mo"),)
+
+    def assessed(*headers, confirmed=False, **facts):
+        scans = (KeptScan.of("6mo", replace(scan, **header)) for header in headers)
+        case = Case(scans=tuple(replace(one, confirmed=confirmed) for one in scans), **facts)
+        return assess(case, engine.reference("who"), engine.reference("head"))
+
+    boy, girl = ({"header": Child(sex)} for sex in Sex)
+    first, second = ({"patient": Patient(id)} for id in "ab")
+    born = {"patient": Patient(born=parse_date("2026-03-02"))}
+    assert assessed(girl, sex="M").doubts == {0: "Its header says a girl."}
+    assert assessed(girl, sex="M").latest("head") is None
+    assert assessed(boy, girl).doubts.keys() == {1} and assessed(boy, girl).child.sex == Sex.MALE
+    assert assessed(first, {}, second, first).doubts.keys() == {2}
+    assert not assessed(born, birth_date="2 Mar 2026").doubts
+    assert "2026-03-02" in assessed(born, birth_date="3 Feb 2026").doubts[0]
+    assert len(assessed(first, second, confirmed=True).readings) == 2
+
+
+def test_an_id_whose_scans_are_of_two_children_gets_no_change():
+    table = pd.DataFrame({"id": "a", "file": [PHOTO, PHOTO], "sex": "M", "age_days": [100, 200]})
+    for name, values in (("sex", ["M", "F"]), ("birth_date", ["2025-03-01", "2025-04-01"])):
+        rows = engine.measure(table.assign(**{name: values})).frame
+        assert rows["vault_change_mm"].isna().all()
+        assert rows["note"].str.contains("this id has more than one").all()
 
 
 def test_a_table_of_one_childs_scans_gives_the_course_report(command, tmp_path):

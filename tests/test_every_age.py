@@ -121,9 +121,8 @@ def test_the_cephalic_index_has_a_norm_through_childhood():
 
 def test_changing_units_changes_no_value():
     metric = Case(sex="F", visits=(Visit("6mo", "43,5", "26 in", "7.5"),), mother_height="165")
-    imperial = metric.in_units("imperial")
-    assert imperial.visits[0] == Visit("6mo", "43,5 cm", "26", "7.5 kg")
-    assert imperial.in_units("metric") == metric
+    visit = Visit("6mo", "43,5 cm", "26", "7.5 kg")
+    imperial = Case(sex="F", visits=(visit,), mother_height="165 cm", units="imperial")
     ours, theirs = (assess(case, WHO, HEAD) for case in (metric, imperial))
     assert theirs.results.frame().filter(like="_z").equals(ours.results.frame().filter(like="_z"))
     assert "17.13 in" in theirs.findings[0].text and "16 lb 9 oz" in theirs.findings[2].text

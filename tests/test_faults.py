@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -11,12 +12,12 @@ from calvaria.engine import reference
 from calvaria.engine.clinic.case_files import read_case
 from calvaria.engine.store import jobs
 
-from .support.browser import choose, upload
+from .support.browser import choose, click, saved, upload
 from .support.inputs import write_ct
 from .support.load import SESSIONS, under_load
 from .support.server import serving
 from .test_child_page import enter
-from .test_cohort_page import saved
+from .test_choices_page import bring, move_point, plates  # noqa: F401
 
 FITTING = re.compile(r"Subject \d+ of")
 # While the file "full" exists, no write reaches the disk.
@@ -43,10 +44,6 @@ def page(browser, fragile):
     with browser.new_page(base_url=fragile.address) as opened:
         opened.set_default_timeout(60_000)
         yield opened
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def stored(server):
@@ -79,6 +76,22 @@ def test_a_fit_outlasts_a_restart(page, fragile):
     assert reference(file).provenance.sample_size == "12 heads of 12 subjects"
 
 
+def test_corrections_outlast_a_restart_and_other_uploads_do_not(page, fragile, plates, tmp_path):  # noqa: F811
+    page.goto("/build")
+    bring(page, plates / "a.calvaria")
+    page.get_by_role("link", name="Open it on Annotate").click()
+    upload(page, page.locator(".dropzone"), plates / "1.png")
+    move_point(page, "A", "10; 20")
+    expect(page.locator("#annotate-summary")).to_contain_text("1 moved")
+    fragile.stop()
+    assert not list(fragile.home.rglob("1.png"))
+    fragile.start()
+    page.reload()
+    expect(page.locator("#annotate-picture image")).to_be_visible()
+    table = pd.read_csv(saved(page, "Download CSV", tmp_path / "points.csv"))
+    assert table.loc[0, ["x", "y", "label"]].tolist() == [10, 20, "moved by user"]
+
+
 def test_a_killed_fit_says_so_and_saves_nothing(page, fragile):
     before, folder = stored(fragile), start_a_long_fit(page, fragile)
     jobs.process_of(folder).kill()
@@ -99,9 +112,10 @@ def test_a_record_outlasts_the_workers_and_the_cache(page, fragile, tmp_path):
     assert read_case(saved(page, "Save", tmp_path / "case")).visits[0].head == "36"
 
 
-def test_a_deleted_upload_is_asked_for_again(page, fragile):
+def test_a_deleted_upload_is_asked_for_again(page, fragile, tmp_path):
+    (tmp_path / "clinic.csv").write_text("id,sex,age_days,head_cm\na,M,30,45")
     page.goto("/cohort")
-    click(page, "Try a simulated clinic")
+    upload(page, page.locator(".dropzone"), tmp_path / "clinic.csv")
     expect(page.locator(".ag-cell").first).to_be_visible()
     shutil.rmtree(fragile.home / "sessions")
     click(page, "Export CSV")
@@ -115,10 +129,10 @@ def test_a_full_disk_is_named_and_leaves_no_half_written_file(page, fragile, tmp
     before = stored(fragile)
     (fragile.home / "full").touch()
     click(page, "Save on this server")
-    expect(page.locator("#toast")).to_contain_text("The disk is full")
+    expect(page.locator("#built-tickets")).to_contain_text("The disk is full")
     (tmp_path / "cohort.csv").write_text("id")
     upload(page, page.locator(".dropzone"), tmp_path / "cohort.csv")
-    expect(page.locator("#build-upload-progress")).to_contain_text("The disk is full")
+    expect(page.locator("#cohort-tickets")).to_contain_text("The disk is full")
     assert stored(fragile) == before
     (fragile.home / "full").unlink()
     click(page, "Save on this server")

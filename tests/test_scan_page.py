@@ -10,8 +10,7 @@ from calvaria.engine.io.meshes import read_mesh, write_mesh
 from calvaria.engine.samples.scans import simulated_photo
 
 from .accessibility import assert_accessible
-from .support.browser import choose, upload
-from .test_cohort_page import saved
+from .support.browser import choose, click, saved, upload
 
 
 def photos(folder, *ages):
@@ -52,7 +51,7 @@ def test_five_scans_become_a_filed_course_and_the_next_drop_is_another_child(vis
     expect(page.locator("#scan-answer")).to_contain_text("visit-8.ply, at an unknown age")
     expect(page.get_by_label("Name or id")).to_have_value("")
     expect(page.get_by_label("Boy", exact=True)).not_to_be_checked()
-    page.get_by_role("button", name="Back to the previous child").click()
+    choose(page, "Children in this tab", "Case 17")
     expect(page.locator(".scan-row")).to_have_count(5)
 
 
@@ -75,7 +74,8 @@ def test_a_landmark_moves_is_refused_and_is_undone_without_losing_the_scan(visit
     (tmp_path / "bad.ply").write_text("not a mesh")
     page = visit("/scan")
     upload(page, page.locator(".dropzone"), tmp_path / "bad.ply")
-    expect(page.get_by_role("alert")).to_contain_text("damaged or truncated")
+    expect(page.get_by_role("alert")).to_contain_text("“bad.ply”: The file is damaged or truncated")
+    click(page, "Remove scan 1")
     upload(page, page.locator(".dropzone"), *photos(tmp_path, 6))
     expect(page.locator("#scan-answer")).to_contain_text("Give the sex and the age")
     choose(page, "Show", "Landmarks")
@@ -92,7 +92,15 @@ def test_a_landmark_moves_is_refused_and_is_undone_without_losing_the_scan(visit
     point.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("do not lie where")
     expect(page.locator(".scan-row")).to_have_count(1)
-    page.get_by_role("button", name="Undo").click()
+    page.get_by_label(
+        "Move up by 1 mm"
+    ).click()  # from where it lies, and not from the refused point
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(point).not_to_have_value("0; 0; 900")
+    moved[1] = point.input_value().split(";")
+    assert abs(np.linalg.norm(moved[1] - moved[0]) - 2) < 0.05
+    for _ in range(2):
+        click(page, "Undo")
     expect(point).to_have_value(before)
 
 
@@ -114,7 +122,7 @@ def test_an_age_or_a_unit_given_after_the_upload_settles_the_unit(visit, tmp_pat
     upload(page, page.locator(".dropzone"), tmp_path / "head.ply")
     expect(page.get_by_role("alert")).to_contain_text("unit is unclear")
     page.get_by_text("If the unit is unclear").click()
-    page.get_by_label("Date or age at the scan").fill("2y")
+    page.get_by_label("When scan 1 was").fill("2y")
     expect(page.locator("#scan-answer")).to_contain_text("read in inches")
     before = page.locator("#scan-table").inner_text()
     choose(page, "Unit of a mesh", "cm")

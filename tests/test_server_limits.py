@@ -11,7 +11,7 @@ from calvaria.engine.cranium.photo import measure_photo
 from calvaria.engine.cranium.reference import built_in_head
 from calvaria.engine.errors import InputError
 from calvaria.server import quota
-from calvaria.server.transfers import store_upload
+from calvaria.server.transfers import store_download
 
 from .support.server import Session, serving
 from .test_transfers import app  # noqa: F401
@@ -48,7 +48,7 @@ def test_waitress_refuses_forwarded_requests_and_uploads_go_with_the_server():
         server.start()
 
 
-def test_an_abandoned_upload_frees_its_share_and_a_paste_counts(app, home, monkeypatch):  # noqa: F811
+def test_an_abandoned_upload_frees_its_share_and_a_download_counts(app, home, monkeypatch):  # noqa: F811
     client = app.test_client()
     assert client.post("/uploads", json=[4 * 10**8]).status_code == 200
     assert "500 MB" in client.post("/uploads", json=[4 * 10**8]).text
@@ -60,7 +60,7 @@ def test_an_abandoned_upload_frees_its_share_and_a_paste_counts(app, home, monke
     with app.test_request_context():
         app.preprocess_request()
         with pytest.raises(InputError, match="demo is full"):
-            store_upload("paste.csv", lambda path: path.write_bytes(bytes(2 * 10**5)))
+            store_download("scores.csv", lambda path: path.write_bytes(bytes(2 * 10**5)))
 
 
 def test_a_record_keeps_nothing_of_the_face():

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from .accessibility import assert_accessible
-from .test_cohort_page import saved
+from .support.browser import saved
 
 FIRST_X = "() => document.querySelector('[data-viewer=modes] .js-plotly-plot')?.data?.[0]?.x?.[5]"
 
@@ -21,5 +21,6 @@ def test_modes_morph_in_the_browser_and_a_subject_is_compared(visit, tmp_path):
     assert saved(page, "Download STL", tmp_path / "out.stl").stat().st_size > 10_000
     page.get_by_role("textbox", name="Side").fill("left")
     expect(page.locator("#subject-answer")).to_be_hidden()
+    expect(page.locator("#subject-answer")).to_contain_text("in assumed spread")
     page.get_by_role("button", name="Kneecaps").click()
     expect(page.get_by_role("slider", name="Mode 1")).to_have_attribute("aria-valuenow", "0")

@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 
+from ...server.films import Film
 from ...server.jobs.annotate import read_preview
 from .. import palette
 from ..graph import Figure, dots, figure, plain, translucent
 from ..snapshot import picture
-from .films import Film
 
 _RING = "M6,0L4.2,4.2L0,6L-4.2,4.2L-6,0L-4.2,-4.2L0,-6L4.2,-4.2Z"
 _DIAMOND = "M9,0L0,9L-9,0L0,-9Z"

@@ -3,13 +3,12 @@
 from dataclasses import replace
 from itertools import cycle
 
-import dash_mantine_components as dmc
 from dash import html
 
 from ...engine.cohorts.cohort import Review
 from ...engine.result import Result
 from ...engine.validation import Plot
-from .. import blocks, palette
+from .. import blocks, controls, palette
 from ..graph import Figure, band, dots, figure, graph, line, plain, translucent
 from ..snapshot import data_address, thumbnail
 
@@ -66,13 +65,8 @@ def review_tile(review: Review, *, excluded: bool) -> blocks.Component:
     if review.points is not None:
         picture = html.Img(src=data_address(thumbnail(review.points, review.faces)), alt="")
     usable = excluded or not review.problem
-    use = dmc.Checkbox(
-        id={"use-subject": review.name},
-        label=review.name,
-        checked=usable and not excluded,
-        disabled=not usable,
-        size="xs",
-    )
+    ticked = usable and not excluded
+    use = controls.tick("use", review.name, disabled=not usable, key=review.name, value=ticked)
     return html.Div(
         [picture, use, blocks.aside(review.problem or review.doubt)], className="subject"
     )

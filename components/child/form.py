@@ -1,142 +1,121 @@
-"""The form of one child: sex, birth, and a grid of visits."""
+"""The form of one child: sex, birth, visits and scans. ``assets/tab/7-record-form.js`` fills it."""
 
 from dataclasses import fields
 from typing import Any
 
-import dash_mantine_components as dmc
 from dash import html
 
-from ...engine.clinic.case import EVENTS, Case, KeptScan, Visit, unit_of
-from ...engine.cranium.scan import MODALITIES
-from ...engine.units import format_age
+from ...engine.child import Sex
+from ...engine.clinic.case import EVENTS, OPTIONAL, Visit
+from ...engine.cranium.mesh_unit import UNITS
 from ...engine.visits.fields import FIELDS, PARENTS
-from ...engine.visits.measures import Units
-from .. import blocks
+from .. import blocks, controls
 from ..blocks import Component
-from ..fields import head_field, sex_field
+from ..controls import action, data, shown, text, when
+from ..keeping import ticket_row
 
 _VISIT_LABELS = {
-    "when": ("Date or age", "6mo"),
-    "head": ("Head ({})", ""),
-    "length": ("Length ({})", ""),
-    "weight": ("Weight ({})", ""),
-    "posture": ("Measured", ""),
-    "head_length": ("Caliper length (mm)", ""),
-    "head_width": ("Caliper width (mm)", ""),
-    "oedema": ("Oedema", ""),
+    "when": "Date or age",
+    "head": "Head",
+    "length": "Length",
+    "weight": "Weight",
+    "posture": "Measured",
+    "head_length": "Caliper length",
+    "head_width": "Caliper width",
+    "oedema": "Oedema",
 }
-OPTIONAL = ("posture", "head_length", "head_width", "oedema")
+_MISSING: dict[str, Any] = {"value": "", "placeholder": "Not on this server"}
+"""A record from elsewhere keeps the name of its reference, which a menu may lack."""
 _MENUS = {
     "posture": {"": "as for age", "lying": "lying", "standing": "standing"},
     "oedema": {"": "no", "yes": "yes"},
 }
-SCAN_ROW = 1000
-"""The row of the first scan's field."""
 
 
-def field_id(row: Any, name: Any) -> dict[str, Any]:
-    """The child's own fields are in row -1."""
-    return {"row": row, "field": name}
-
-
-def child_fields(case: Case, references: dict[str, str], heads: dict[str, str]) -> list[Component]:
-    def text(name: str, label: str, placeholder: str) -> Component:
-        return _text(-1, name, getattr(case, name), label=label, placeholder=placeholder)
-
-    return [
-        sex_field(field_id(-1, "sex"), case.sex),
+def child_fields(references: dict[str, str], heads: dict[str, str]) -> Component:
+    """The menu of heads is shown only where there is a choice."""
+    sexes = controls.choice("sex", "Sex", {sex.letter: sex.noun.capitalize() for sex in Sex})
+    parents = [
+        text(
+            name, [f"{FIELDS[name].label.removesuffix(' circumference')}, ", shown(f"unit {name}")]
+        )
+        for name in PARENTS
+    ]
+    treatment = blocks.row(
+        text("helmet", "Helmet from", "date or age"),
+        text("operation", "Operation", "date or age"),
+        controls.tick("treated", "After surgery or a helmet"),
+    )
+    reference = [
+        controls.menu("reference", "Reference", references, **_MISSING),
+        when("askable", controls.tick("usual", "For new children too")),
+    ]
+    parts = [
+        controls.remarked("sex", html.Span("Sex"), sexes),
         text("birth_date", "Date of birth", "1 Mar 2026"),
         text("gestation", "Gestation", "term, or 32+4"),
-        blocks.menu(field_id(-1, "reference"), "Reference", references, case.reference),
-        head_field(field_id(-1, "head"), heads, case.head),
+        html.Div(reference),
+        controls.menu("head", "Typical head", heads, **_MISSING) if len(heads) > 1 else None,
         text("label", "Name or id", "optional"),
-        blocks.fold(
-            "Parents",
-            html.Div(
-                [
-                    text(
-                        name,
-                        f"{FIELDS[name].label.removesuffix(' circumference')}, {unit_of(name, case.units)}",
-                        "",
-                    )
-                    for name in PARENTS
-                ],
-                className="parents",
-            ),
-            open=any(getattr(case, name) for name in PARENTS),
-        ),
-        blocks.fold(
-            "Treatment",
-            blocks.row(
-                text("helmet", "Helmet from", "date or age"),
-                text("operation", "Operation", "date or age"),
-                dmc.Switch(
-                    id={"record-switch": "treated"},
-                    label="After surgery or a helmet",
-                    checked=case.treated,
-                ),
-            ),
-            open=case.treated or any(getattr(case, name) for name in EVENTS),
-        ),
+        blocks.fold("Parents", html.Div(parents, className="parents"), **data(holds=PARENTS)),
+        blocks.fold("Treatment", treatment, **data(holds=["treated", *EVENTS])),
     ]
+    return html.Div(parts, id="child-fields", className="child-fields")
 
 
-def visit_rows(case: Case) -> list[Component]:
-    return [visit_row(row, visit, case.units) for row, visit in enumerate(case.visits)]
-
-
-def scan_rows(case: Case) -> list[Component]:
-    def row(index: int, kept: KeptScan) -> Component:
-        age, kind = kept.scan.header.age, MODALITIES[kept.scan.modality]
-        hint = "Date or age" if age is None else f"{format_age(age)}, from its header"
-        when = _text(
-            SCAN_ROW + index,
-            "when",
-            kept.when,
-            placeholder=hint,
-            **{"aria-label": f"When scan {index + 1} was taken"},
-        )
-        name = html.Span(f"{kind}: {kept.name}" if kept.name else kind)
-        return html.Div(
-            [when, name, _remove({"remove-scan": index}, f"scan {index + 1}")], className="scan-row"
-        )
-
-    return [row(index, kept) for index, kept in enumerate(case.scans)]
-
-
-def _remove(id: Any, what: str) -> Component:
-    label = {"aria-label": f"Remove {what}"}
-    return dmc.ActionIcon(
-        "×", id=id, className="remove", variant="subtle", color="gray", size="lg", **label
-    )
-
-
-def visit_row(row: int, visit: Visit, units: Units) -> Component:
-    cells = []
-    for name in (field.name for field in fields(Visit)):
-        label, placeholder = _VISIT_LABELS[name]
-        props: dict[str, Any] = {
-            "label": label.format(unit_of(name, units)),
-            "className": "optional" if name in OPTIONAL else "always",
-        }
+def visit_rows() -> Component:
+    def cell(name: str) -> Component:
+        label = _VISIT_LABELS[name]
         if name in _MENUS:
-            cell = blocks.menu(
-                field_id(row, name), options=_MENUS[name], value=getattr(visit, name), **props
-            )
-        else:
-            cell = _text(row, name, getattr(visit, name), placeholder=placeholder, **props)
-        cells.append(cell)
-    remove = _remove({"remove-visit": row}, f"visit {row + 1}")
-    return html.Div(
-        [*cells, remove], className="visit", role="group", **{"aria-label": f"Visit {row + 1}"}
+            return controls.menu(name, label, _MENUS[name])
+        if name == "when":
+            return text(name, label, "6mo")
+        return text(name, [f"{label} (", shown(f"unit {name}"), ")"])
+
+    cells = [
+        html.Div(cell(one.name), className="optional" if one.name in OPTIONAL else "always")
+        for one in fields(Visit)
+    ]
+    pattern = html.Div(
+        [*cells, _remove("remove-visit")],
+        className="visit",
+        role="group",
+        **data(attributes={"aria-label": "title"}),
     )
+    return controls.rows("rows", pattern, className="visits", **data(keep="visits"))
 
 
-def _text(row: int, name: str, value: str, **props: Any) -> Component:
-    return dmc.TextInput(
-        id=field_id(row, name),
-        value=value,
-        autoComplete="off",
-        inputWrapperOrder=["label", "input", "error", "description"],
-        **props,
+def scan_rows() -> Component:
+    """Each scan has its row from the moment that it is dropped."""
+    units = {"": "From its size and the age"} | {name: name for name in UNITS}
+    options = html.Details(
+        [
+            html.Summary("If the unit is unclear, or the mesh is bone"),
+            blocks.row(
+                controls.menu("unit", "Unit of a mesh", units),
+                controls.tick("bone", "The mesh is bone"),
+            ),
+        ],
+        className="aside",
     )
+    question = when(
+        "doubt",
+        shown("doubt", role="alert"),
+        action("It is this child's", "confirm-scan"),
+        action("It is another child's", "part-scan"),
+        className="row question",
+    )
+    taken = text("when", None, attributes={"aria-label": "when", "placeholder": "hint"})
+    parts = [
+        html.Div(when("dated", taken)),
+        html.Div([shown("name"), when("options", options)]),
+        _remove("remove-scan"),
+        *ticket_row(dismiss=False),
+        question,
+    ]
+    pattern = html.Div(parts, className="scan-row")
+    return controls.rows("rows", pattern, className="visits", **data(keep="scans"))
+
+
+def _remove(act: str) -> Component:
+    return action("×", act, look="remove", attributes=data(attributes={"aria-label": "remove"}))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...engine.centiles.wording import visit_remarks
 from ...engine.clinic.assessment import Assessment
+from ...engine.clinic.course import Pair
 from ...engine.clinic.parents import for_parents
 from ...engine.errors import InputError
 from ..head_scenes import outlook_scene
@@ -15,9 +16,16 @@ from ..scan_scenes import kept_surface, scan_pictures
 _LISTED_VISITS = 14
 
 
-def case_report(assessment: Assessment, *, grow_held: bool = False) -> Report:
-    """A page on growth. With scans, one on their course comes first, and one for the parents last."""
-    case, child = assessment.case, assessment.child
+def case_report(
+    assessment: Assessment, pair: Pair | None = None, *, grow_held: bool = False
+) -> Report:
+    """A page on growth. With scans, one on their course comes first, and one for the parents last.
+
+    Those two tell of the chosen ``pair``, by default the last scan against the first.
+    """
+    case, child, pair = assessment.case, assessment.child, pair or assessment.pair()
+    if assessment.doubts:
+        raise InputError("A scan may be another child's. Answer the question beside it first.")
     if assessment.errors:
         raise InputError("Correct the marked fields first: the report would leave them out.")
     if not (assessment.findings or assessment.readings):
@@ -26,10 +34,9 @@ def case_report(assessment: Assessment, *, grow_held: bool = False) -> Report:
     facts += [f"{name.capitalize()}: {getattr(case, name)}" for name in assessment.events]
     facts += ["Simulated"] if case.simulated else []
     growth = [_growth(assessment, grow_held)] if assessment.findings else []
-    scans = [_course(assessment)] if assessment.readings else []
-    return Report(
-        case.label or "Head growth", facts, scans + growth, for_parents(assessment) if scans else []
-    )
+    scans = [_course(assessment, pair)] if pair else []
+    parents = for_parents(assessment, pair) if pair else []
+    return Report(case.label or "Head growth", facts, scans + growth, parents)
 
 
 def _growth(assessment: Assessment, grow_held: bool) -> Part:
@@ -53,14 +60,14 @@ def _growth(assessment: Assessment, grow_held: bool) -> Part:
     )
 
 
-def _course(assessment: Assessment) -> Part:
-    course, last = assessment.course, assessment.readings[-1]
-    first = assessment.readings[0] if assessment.readings[1:] else None
+def _course(assessment: Assessment, pair: Pair) -> Part:
+    course, reading, other = assessment.course, pair.reading, pair.other
     return Part(
-        last.sentences(first),
-        last.sources,
-        pictures=scan_pictures(last, kept_surface(last.scan), first),
-        tables=[course.table, last.table(first)],
+        reading.sentences(other),
+        reading.sources,
+        pictures=scan_pictures(reading, kept_surface(reading.scan), other),
+        tables=[course.table, reading.table(other)],
         remarks=assessment.scan_warnings,
-        sketches=course.sketches if first else course.sketches[:1],
+        sketches=course.sketches if course.readings[1:] else course.sketches[:1],
+        subject=pair.title,
     )

@@ -17,7 +17,8 @@ _PROMPT = "Enter the sex, an age or the dates, and a head circumference. Or try 
 def answer(assessment: Assessment) -> list[Component]:
     """Tiles, then what needs attention. The other sentences open on request."""
     if not assessment.findings:
-        return blocks.answer([], "Check the marked fields." if assessment.errors else _PROMPT)
+        marked = assessment.errors or assessment.doubts
+        return blocks.answer([], "Check the marked fields." if marked else _PROMPT)
     first, *others = assessment.findings
     flagged = [html.Li(one.text, className="flagged") for one in others if one.flagged]
     rest = [html.Li(one.text) for one in others if not one.flagged]

@@ -1,88 +1,81 @@
 """Scans of many children, measured into a table. None enters a record."""
 
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from pathlib import Path
 
 import pandas as pd
-from dash import Input, Output, State, callback, html
+from dash import Input, html
 
-from ...engine.centiles.builtin import who
-from ...engine.child import Child
-from ...engine.clinic.batch import with_columns
-from ...engine.clinic.measuring import reading_row
-from ...engine.clinic.reading import Reading
-from ...engine.cranium.reference import built_in_head
 from ...engine.io.export import write_table
+from ...engine.result import Result
 from ...engine.validation import Table
 from ...engine.visits.measures import MEASURES
-from ...server.jobs.scan import read_items, read_opened
+from ...server.jobs import RESULT
 from ...server.sessions import item
-from .. import blocks, job
-from ..job import Ticket
-from ..transfer import download
-from .starting import start_measuring
+from ...server.work.drafts import Drop
+from ...server.work.scan import ManyDraft, MeasureMany
+from .. import blocks, controls
+from ..keeping import Order, Slot, panel
+from ..transfer import Zone, download
+from ..views import on_click, output, shows
+
+_SLOT = Slot("many", ManyDraft)
+_TABLES = _SLOT.outlet("tables")
+MANY = Zone(Order(MeasureMany, "many", {"many": _SLOT.name}), many=True, private=True)
 
 
 def many_card() -> blocks.Component:
-    return blocks.card(
+    card = blocks.card(
         "Many children",
-        job.job_panel("batch"),
+        html.Div(id="many-problem"),
         html.Div(id="scan-list"),
-        actions=[blocks.button("Export CSV", "batch-export")],
+        actions=[
+            blocks.button("Export CSV", "many-export"),
+            controls.action("Clear", "clear", slot=_SLOT.name),
+        ],
         id="scan-many",
         hidden=True,
     )
+    return html.Div([panel("many"), card, _SLOT.layout(_TABLES)], className="stack")
 
 
-def _table(done: dict[str, Any]) -> pd.DataFrame:
-    """The measures. No ages are given, so there are no scores."""
-    folder = item(done["name"])
-    items = read_items(folder)
-    rows = [
-        {"note": one.problem}
-        if one.problem
-        else reading_row(Reading(read_opened(folder, index).scan, built_in_head(), who(), Child()))
-        for index, one in enumerate(items)
-    ]
-    return with_columns(
-        pd.DataFrame(
-            {"file": [(done.get("names") or {}).get(one.name, one.name) for one in items]}
-        ),
-        rows,
-    ).dropna(axis=1, how="all")
+def _table(many: ManyDraft) -> pd.DataFrame:
+    """The command's rows for each drop, with the files' own names."""
+
+    def rows(job: str, drop: Drop) -> pd.DataFrame:
+        table = Result.read(item(job) / RESULT).frame
+        assert table is not None
+        files = (
+            [drop.named(Path(name).name) for name in table.pop("file")]
+            if "file" in table
+            else [drop.title]
+        )
+        table.insert(0, "file", files)
+        return table.assign(note=table["note"].map(drop.named))
+
+    table = pd.concat([rows(*one) for one in many.tables.items()], ignore_index=True)
+    return table[sorted(table, key="note".__eq__)]
 
 
-@callback(
-    Output(job.part("batch", "ticket"), "data"),
-    Input("batch-upload", "data"),
-    State(job.part("batch", "ticket"), "data"),
-    State("batch-upload-names", "data"),
-    prevent_initial_call=True,
-)
-def start_many(upload: str, running: Ticket, names: Any) -> Ticket:
-    return start_measuring(upload, {}, running, names=names)
+@dataclass(frozen=True)
+class Listing:
+    hidden: bool = output("scan-many", "hidden", False)
+    table: blocks.Component = output("scan-list")
+    problem: blocks.Component = output("many-problem")
 
 
-@callback(
-    Output("scan-many", "hidden"),
-    Output("scan-list", "children"),
-    Input(job.part("batch", "ticket"), "data"),
-    Input(job.part("batch", "done"), "data"),
-)
-def show_many(ticket: Ticket, done: Ticket) -> tuple[bool, blocks.Component]:
-    if not done:
-        return not ticket, None
-    table = _table(done).rename(
+@shows(many=_TABLES.input)
+def show_many(many: ManyDraft) -> Listing:
+    if not many.tables:
+        return Listing(hidden=True)
+    table = _table(many).dropna(axis=1, how="all")
+    table = table.rename(
         columns=lambda name: name if name in MEASURES else name.replace("_", " ").capitalize()
     )
-    return False, blocks.table(Table.of("Many children", table.astype(str).fillna("")))
+    return Listing(table=blocks.table(Table.of("Many children", table.astype(str).fillna(""))))
 
 
-@callback(
-    Input("batch-export", "n_clicks"),
-    State(job.part("batch", "done"), "data"),
-    prevent_initial_call=True,
-)
-def export_many(_clicks: int, done: Ticket) -> None:
-    if done:
-        download("scans.csv", partial(write_table, _table(done)))
+@on_click(Input("many-export", "n_clicks"), many=_TABLES.state)
+def export_many(many: ManyDraft) -> None:
+    download("scans.csv", partial(write_table, _table(many)))

@@ -1,4 +1,4 @@
-"""A scan's outline at the measuring level, beside the typical and the earlier one."""
+"""A scan's outline at the measuring level, beside the typical and the other one."""
 
 from ...engine.arrays import Array
 from ...engine.clinic.reading import Reading
@@ -9,11 +9,12 @@ from ..graph import EMPTY, Figure, figure, line
 from ..scan_scenes import across
 
 
-def outlines(reading: Reading, earlier: Reading | None, *, size_removed: bool) -> dict[str, Array]:
+def outlines(reading: Reading, other: Reading | None, *, size_removed: bool) -> dict[str, Array]:
     """Closed lines at the measuring level, each about its own centre."""
+    theirs = "Earlier scan" if other and reading.in_order(other)[0] is other else "Later scan"
     meshes = {
         name: one.scan.skin.mesh
-        for name, one in (("This scan", reading), ("Earlier scan", earlier))
+        for name, one in (("This scan", reading), (theirs, other))
         if one and one.scan.skin and CIRCUMFERENCE in one.scan.measures
     }
     if (
@@ -35,7 +36,8 @@ def outlines(reading: Reading, earlier: Reading | None, *, size_removed: bool) -
 def outline_figure(lines: dict[str, Array], scan: Scan) -> Figure:
     if "This scan" not in lines:
         return EMPTY
-    styles = {"This scan": (palette.CHILD, "solid"), "Earlier scan": (palette.SERIES[1], "dot")}
+    styles = dict.fromkeys(("Earlier scan", "Later scan"), (palette.SERIES[1], "dot"))
+    styles["This scan"] = palette.CHILD, "solid"
     own = lines["This scan"]
     traces = [
         line(own[start::90, 0], own[start::90, 1], palette.LINE, width=0.8) for start in (30, 60)

@@ -4,15 +4,16 @@ from dash import html
 
 from ...engine.centiles.scoring import TYPICAL_WITHIN
 from ...engine.centiles.wording import format_centile
+from ...engine.clinic.course import Course
 from ...engine.clinic.reading import Reading
 from ...engine.cranium.patterns import LIMITS
-from ...engine.cranium.scan import CIRCUMFERENCE, MODALITIES
+from ...engine.cranium.scan import CIRCUMFERENCE
 from ...engine.visits.measures import measure_named
 from .. import blocks
 from ..blocks import Component, aside, card
 from ..graph import graph
 from ..sketches import sketch_figure, strip_figure
-from .form import Form, choice_of
+from .form import Shown
 
 _TILES = {
     CIRCUMFERENCE: "Circumference",
@@ -21,14 +22,13 @@ _TILES = {
 }
 
 
-def answer(form: Form) -> list[Component]:
-    reading, names = form.reading, list(scan_names(form).values())
-    sentences = [text for text in reading.sentences(form.earlier) if text != LIMITS]
+def answer(shown: Shown) -> list[Component]:
+    sentences = [text for text in shown.reading.sentences(shown.other) if text != LIMITS]
     return [
-        aside(", against ".join(names[n] for n in (form.index, form.other) if n is not None)),
-        html.Div(_tiles(reading), className="tiles"),
+        aside(shown.pair.title),
+        html.Div(_tiles(shown.reading), className="tiles"),
         *blocks.answer(sentences),
-        *map(aside, form.assessment.notes_on(form.index)),
+        *map(aside, shown.record.assessment.notes_on(shown.pair.index)),
     ]
 
 
@@ -51,14 +51,6 @@ def _tiles(reading: Reading) -> list[Component]:
     return tiles
 
 
-def scan_names(form: Form) -> dict[str, str]:
-    scans, names = form.assessment.case.scans, {}
-    for index, (kept, reading) in enumerate(zip(scans, form.assessment.scans, strict=True)):
-        name = kept.name or MODALITIES[kept.scan.modality]
-        names[choice_of(index, len(scans))] = f"{name}, at {reading.child.describe_age()}"
-    return names
-
-
 def pattern_card(reading: Reading) -> Component:
     if not reading.patterns:
         return None
@@ -67,8 +59,7 @@ def pattern_card(reading: Reading) -> Component:
     )
 
 
-def course_cards(form: Form) -> list[Component]:
-    course = form.assessment.course
+def course_cards(course: Course) -> list[Component]:
     if len(course.readings) < 2:
         return []
     sketches = [card(one.title, graph(figure=sketch_figure(one))) for one in course.sketches]

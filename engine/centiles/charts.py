@@ -187,7 +187,7 @@ def child_chart(
     scores = results.scores
     visits, scored, spec = scores.visits, scores.measures[measure], scores.spec(measure)
     rows = np.flatnonzero(np.isfinite(scored.z))
-    rows = rows[np.argsort(visits.age[rows], kind="stable")]
+    rows = rows[np.lexsort((scored.value[rows], visits.age[rows]))]
     sex, gestation, ages = visits.sex[rows[-1]], visits.gestation[rows[-1]], visits.age[rows]
     first, last = age_span(scores.reference, measure, gestation)
     end = max(min(last, ages[-1] + np.clip(ages[-1], 190, 2 * YEAR)), ages[-1])

@@ -10,10 +10,13 @@ from ..visits.notes import Notes
 from ..visits.reading import Visits
 from .change import Change
 from .scoring import Scores
+from .tracking import MAX_VISITS, scored_rows
 
 _SHRINKING = {"head": 10.0, "length": 20.0}
 """A fall of this many mm is more than two ordinary measurements disagree by."""
 _SURPRISING = 3.0
+_REPEATED = ("head", "head_length", "head_width")
+"""Guidance asks for several readings of a head, and a scan adds its own."""
 
 
 def query_slips(scores: Scores, change: Change | None, notes: Notes) -> None:
@@ -23,10 +26,17 @@ def query_slips(scores: Scores, change: Change | None, notes: Notes) -> None:
     for measure, values in visits.values.items():
         earlier, later = _consecutive(visits, order[np.isfinite(values[order])])
         same_day = visits.age[later] - visits.age[earlier] < 0.5
-        duplicates[later[same_day]] = True
+        repeated = same_day & (values[earlier] != values[later]) & (measure in _REPEATED)
+        duplicates[later[same_day & ~repeated]] = True
+        if measure == "head":
+            smaller = np.where(values[earlier] < values[later], earlier, later)[repeated]
+            notes.add(measure, "info", np.unique(smaller), "the largest reading of a day counts")
         fall = values[earlier] - values[later] >= _SHRINKING.get(measure, np.inf) - 1e-6
         notes.add(measure, "query", later[fall & ~same_day], "smaller than at the previous visit")
     notes.add("visit", "query", duplicates, "a duplicate? This child has another on the same day")
+    if "head" in scores.measures:
+        text = f"it has over {MAX_VISITS:,} visits, too many for one child, so no change is scored"
+        notes.add("id", "query", scored_rows(scores, "head")[1], text)
     if change is not None:
         _query_swapped_digits(scores, change, notes)
 

@@ -39,10 +39,9 @@ class State:
 class History:
     """The scored visits of one measure, ordered by child and age.
 
-    A visit is a child's readings on one day, and ``z`` is their mean. A repeated value counts
-    once. ``rows`` holds each visit's first row in the table, and ``step`` counts the child's
-    earlier visits. ``sd`` is the reference's SD there, in the measure's unit, times the root of the
-    number of readings. Each of ``all_rows`` belongs to the visit ``visit_of``.
+    A visit is a child's readings on one day, of which the largest counts. ``rows`` holds its row
+    in the table, and ``step`` counts the child's earlier visits. ``sd`` is the reference's SD
+    there, in the measure's unit. Each of ``all_rows`` belongs to the visit ``visit_of``.
     """
 
     scores: Scores
@@ -57,21 +56,18 @@ class History:
     @classmethod
     def of(cls, scores: Scores, measure: str) -> "History":
         visits, scored = scores.visits, scores.measures[measure]
-        every = visits.order[np.isfinite(scored.z[visits.order])]
-        every = every[np.bincount(visits.child[every])[visits.child[every]] <= MAX_VISITS]
+        every = scored_rows(scores, measure)[0]
         other_child = np.diff(visits.child[every], prepend=NO_CHILD) != 0
         starts = other_child | (np.diff(visits.age[every], prepend=0) >= SAME_DAY)
         visit_of = np.cumsum(starts) - 1
         if not starts.all():
-            every = every[np.lexsort((scored.value[every], visit_of))]
-        rows, counted = every[starts], starts | (np.diff(scored.value[every], prepend=0) != 0)
-        readings = np.bincount(visit_of, counted)
-        z = np.bincount(visit_of, scored.z[every] * counted) / readings
+            every = every[np.lexsort((-scored.value[every], visit_of))]
+        rows = every[starts]
         position = np.arange(len(rows))
         step = position - np.maximum.accumulate(position * other_child[starts])
         lookup = scores.lookup(measure, rows)
-        sd = (lookup.value(0.5) - lookup.value(-0.5)) * np.sqrt(readings)
-        return cls(scores, measure, rows, step, z, sd, every, visit_of)
+        sd = lookup.value(0.5) - lookup.value(-0.5)
+        return cls(scores, measure, rows, step, scored.z[rows], sd, every, visit_of)
 
     @cached_property
     def ages(self) -> Array:
@@ -113,6 +109,14 @@ class History:
             after.mean[now] = state.mean + gain * (self.z[now] - state.mean)
             after.variance[now] = state.variance * (1 - gain)
         return after
+
+
+def scored_rows(scores: Scores, measure: str) -> tuple[Array, Array]:
+    """The rows that have a score, by child and age, and apart from them those of too full an id."""
+    visits = scores.visits
+    rows = visits.order[np.isfinite(scores.measures[measure].z[visits.order])]
+    crowded = np.bincount(visits.child[rows])[visits.child[rows]] > MAX_VISITS
+    return rows[~crowded], rows[crowded]
 
 
 def correlation(gestation: Array, start: Array, end: Array) -> Array:

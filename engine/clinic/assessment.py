@@ -1,6 +1,5 @@
 """What follows from one child's record: its scores, sentences, charts and outlook."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from ..centiles.builtin import down, who
 from ..centiles.charts import Chart, child_chart
 from ..centiles.reference import CentileReference
 from ..centiles.scored_table import ScoredTable, score_table
+from ..centiles.tracking import SAME_DAY
 from ..centiles.wording import (
     describe_change,
     describe_family,
@@ -23,21 +23,27 @@ from ..centiles.wording import (
     format_z,
     visit_table,
 )
-from ..child import Child
+from ..child import Child, Sex
 from ..cranium.reference import HeadReference
+from ..cranium.scan import MODALITIES, Scan
+from ..cranium.sides import unsided_landmark
 from ..errors import InputError
-from ..io.dates import DateOrder, format_date, latest_today, orders_among, parse_date
-from ..io.quantities import parse_age, parse_gestation
+from ..io.dates import format_date, latest_today, parse_date
+from ..io.quantities import parse_gestation
 from ..validation import Table
 from ..visits.categories import parse_sex
 from ..visits.columns import Choices
 from ..visits.fields import PARENTS
 from .case import EVENTS, Case, Visit, unit_of
-from .course import Course
+from .course import Course, Pair
+from .identity import doubt, other_birth
 from .outlook import Outlook
 from .reading import Reading
+from .times import age_at, date_order, day_of_birth
 
 _MEASURED = ("head", "length", "weight", "head_length", "head_width")
+SCORED = frozenset({*_MEASURED, "bmi", "weight_for_length", "cephalic_index"})
+"""The measures that a record's visits can give."""
 # The field beside which a remark on a derived measure belongs.
 _BESIDE = {"age": "when", "visit": "when", "cephalic_index": "head_width"}
 
@@ -50,7 +56,9 @@ class Finding:
 
 @dataclass(frozen=True)
 class Assessment:
-    """``errors`` and ``queries`` are keyed by visit and field. The child's own fields have -1.
+    """``errors`` and ``queries`` are keyed by visit and field. The child's own fields have -1,
+    and the scans follow the visits. ``doubts`` say, by its place in the record, why a scan may be
+    another child's. It counts for nothing until the user has confirmed it.
 
     Beside a condition's reference, ``general`` holds the scores on WHO.
     """
@@ -63,6 +71,7 @@ class Assessment:
     errors: dict[tuple[int, str], str]
     queries: dict[tuple[int, str], str]
     events: dict[str, float]
+    doubts: dict[int, str]
 
     @cached_property
     def outlook(self) -> Outlook:
@@ -75,26 +84,55 @@ class Assessment:
         return Outlook(self.head, scores.reference, self.child, visits, tape_error=error)
 
     @cached_property
-    def scans(self) -> list[Reading]:
-        """In the record's order."""
+    def scans(self) -> dict[int, Reading]:
+        """Those that are not in doubt, by their place in the record."""
         scores, scans = self.results.scores, self.case.scans
         ages = scores.visits.age[len(scores.visits) - len(scans) :].tolist()
-        return [
-            Reading(
+        return {
+            index: Reading(
                 kept.scan,
                 self.head,
                 scores.reference,
                 self.child.at(age if age >= 0 else None),
                 bool(kept.when.strip()),
             )
-            for kept, age in zip(scans, ages, strict=True)
-        ]
+            for index, (kept, age) in enumerate(zip(scans, ages, strict=True))
+            if index not in self.doubts
+        }
 
     @cached_property
+    def _dated(self) -> list[int]:
+        """The places of the scans that have an age, the oldest first."""
+        ages = {n: one.child.age for n, one in self.scans.items() if one.child.age is not None}
+        return sorted(ages, key=ages.__getitem__)
+
+    @property
     def readings(self) -> list[Reading]:
-        """Of the scans that have an age, the oldest first."""
-        dated = (one for one in self.scans if one.child.age is not None)
-        return sorted(dated, key=lambda reading: reading.child.age or 0)
+        """The scans that have an age, the oldest first."""
+        return [self.scans[index] for index in self._dated]
+
+    def pair(self, shown: int | None = None, against: int | None = None) -> Pair | None:
+        """Choose two scans by their places: by default the last, against the first.
+
+        Only scans that have an age are compared. A record without scans gives None.
+        """
+        if not self.scans:
+            return None
+        dated = self._dated
+        if shown is None or shown not in self.scans:
+            shown = dated[-1] if dated else min(self.scans)
+        if against is None or against not in self.scans:
+            against = dated[0] if dated else shown
+        if against == shown or not {shown, against} <= {*dated}:
+            return Pair(shown, self.scans[shown], None, self.name_of(shown))
+        title = f"{self.name_of(shown)}, against {self.name_of(against)}"
+        return Pair(shown, self.scans[shown], self.scans[against], title)
+
+    def name_of(self, index: int) -> str:
+        """Name one of the record's `scans`, with its age."""
+        kept = self.case.scans[index]
+        name = kept.name or MODALITIES[kept.scan.modality]
+        return f"{name}, at {self.scans[index].child.describe_age()}"
 
     @property
     def course(self) -> Course:
@@ -104,8 +142,8 @@ class Assessment:
 
     def _date(self, age: float) -> str:
         with suppress(InputError):
-            born = parse_date(self.case.birth_date, _date_order(self.case))
-            return format_date(born + age + 0.5) if age >= 0 else ""
+            born = parse_date(self.case.birth_date, date_order(self.case))
+            return format_date(born + age + 0.5) if born + age + 0.5 < latest_today() + 1 else ""
         return ""
 
     def notes_on(self, index: int) -> list[str]:
@@ -113,24 +151,27 @@ class Assessment:
         kept = self.case.scans[index]
         notes = ["This is a simulated sample."] if kept.simulated else []
         if kept.moved:
-            notes.append(f"Moved by the user: {', '.join(kept.moved).replace('_', ' ')}.")
+            names = kept.moved if kept.scan.sided else map(unsided_landmark, kept.moved)
+            notes.append(f"Moved by the user: {', '.join(names).replace('_', ' ')}.")
         return notes + self.scans[index].warnings
 
     @property
     def scan_warnings(self) -> list[str]:
         ages: dict[str, list[str]] = {}
-        for index, reading in enumerate(self.scans):
+        for index, reading in self.scans.items():
             for note in self.notes_on(index):
                 ages.setdefault(note, []).append(reading.child.describe_age())
         return [f"Scan at {', '.join(at)}: {note}" for note, at in ages.items()]
 
     def latest(self, measure: str) -> int | None:
-        """The last visit that has a value of the measure, and an age."""
+        """The row of the measure's last value. Of several on one day, it is the largest."""
         scores = self.results.scores
         if measure not in scores.measures or self.child.sex is None:
             return None
-        known = np.isfinite(scores.measures[measure].value + scores.visits.age)
-        return max(np.flatnonzero(known)[::-1], key=scores.visits.age.__getitem__, default=None)
+        values, ages = scores.measures[measure].value, scores.visits.age
+        known = np.isfinite(values + ages)
+        last_day = known & (ages > ages[known].max(initial=0) - SAME_DAY)
+        return max(np.flatnonzero(last_day).tolist(), key=values.__getitem__, default=None)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -174,7 +215,7 @@ class Assessment:
         scores, charts = self.results.scores, {}
         for measure, scored in scores.measures.items():
             if (rows := np.flatnonzero(np.isfinite(scored.z))).size:
-                last = max(rows[::-1], key=scores.visits.age.__getitem__)
+                last = max(rows, key=lambda row: (scores.visits.age[row], scored.value[row]))
                 held = self.outlook.holds(measure, scored.z[last])
                 error = self.case.tape_error
                 charts[measure] = child_chart(
@@ -200,14 +241,27 @@ def assess(case: Case, reference: CentileReference, head: HeadReference) -> Asse
             errors[row, name] = str(error)
             return np.nan
 
-    read(-1, "sex", case.sex, parse_sex)
-    order = _date_order(case)
-    born = read(-1, "birth_date", case.birth_date, lambda text: parse_date(text, order))
+    sex, order = read(-1, "sex", case.sex, parse_sex), date_order(case)
+    born = read(-1, "birth_date", case.birth_date, partial(day_of_birth, order=order))
     read(-1, "gestation", case.gestation, parse_gestation)
-    visits = (*(case.visits or (Visit(),)), *(kept.as_visit() for kept in case.scans))
+    doubts, told = _doubts(case, None if np.isnan(sex) else Sex(int(sex)), born)
+    if told is not None and not case.sex.strip():
+        case = replace(case, sex=told.letter)
+    for kept in case.scans:
+        if day := other_birth(kept.scan, born):
+            queries[-1, "birth_date"] = f"a scan's header gives {day}"
+    # Each visit, and the days by which its age may be too great.
+    rows = [(one, 0.0) for one in case.visits or (Visit(),)] + [
+        (
+            Visit() if index in doubts else kept.as_visit(),
+            kept.scan.age_within * (not kept.when.strip()),
+        )
+        for index, kept in enumerate(case.scans)
+    ]
+    visits = [one for one, _ in rows]
     ages = [
-        read(i, "when", v.when, lambda text: age_at(text, born, order))
-        for i, v in enumerate(visits)
+        read(row, "when", one.when, partial(age_at, born=born, order=order, within=within))
+        for row, (one, within) in enumerate(rows)
     ]
     table = pd.DataFrame(
         {
@@ -247,44 +301,17 @@ def assess(case: Case, reference: CentileReference, head: HeadReference) -> Asse
     child = replace(
         results.scores.visits.child_at(0), age=None, treated=case.treated or bool(events)
     )
-    return Assessment(case, child, head, results, general, errors, queries, events)
+    return Assessment(case, child, head, results, general, errors, queries, events, doubts)
 
 
-def _date_order(case: Case) -> DateOrder | None:
-    """The order that the record's own dates show, as 14/10/2026 does."""
-    dates = [
-        case.birth_date,
-        case.helmet,
-        case.operation,
-        *(one.when for one in case.visits),
-        *(one.when for one in case.scans),
-    ]
-    shown = orders_among([date.strip() for date in dates]).keys() - {"either"}
-    return "dmy" if shown == {"dmy"} else "mdy" if shown == {"mdy"} else None
-
-
-def age_in(case: Case, when: str) -> float:
-    """Days since birth, from an age or a date, in the way that the record writes its dates."""
-    order = _date_order(case)
-    return age_at(
-        when, parse_date(case.birth_date, order) if case.birth_date.strip() else np.nan, order
-    )
-
-
-def age_at(text: str, born: float, order: DateOrder | None) -> float:
-    """Days since birth, from an age or a date."""
-    if text.strip().lower() in ("birth", "0"):
-        return 0.0
-    try:
-        return parse_age(text)
-    except InputError:
-        if len(re.findall(r"\d+|[a-z]+", text.lower())) < 3 and not re.fullmatch(r"\d{8}", text):
-            raise InputError("write a date, or an age such as 14d, 6w, 6mo or 1.5y") from None
-    day = parse_date(text, order)
-    if np.isnan(born):
-        raise InputError("a date needs the date of birth")
-    if day < born:
-        raise InputError("the visit is before the birth")
-    if day > latest_today():
-        raise InputError("the visit is in the future")
-    return day - born
+def _doubts(case: Case, sex: Sex | None, born: float) -> tuple[dict[int, str], Sex | None]:
+    """The scans in doubt, and the sex: as typed, or else as the first header gives it."""
+    doubts: dict[int, str] = {}
+    own: list[Scan] = []
+    for index, kept in enumerate(case.scans):
+        if not kept.confirmed and (reason := doubt(kept.scan, own, sex, born)):
+            doubts[index] = reason
+        else:
+            own.append(kept.scan)
+            sex = kept.scan.header.sex if sex is None else sex
+    return doubts, sex

@@ -1,8 +1,9 @@
 """The result of `measure` for many scans: a table, in which a repeated id is one child's course."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,112 +11,123 @@ import pandas as pd
 
 from ..centiles.reference import CentileReference
 from ..child import Child
+from ..cohorts.many import Many, Outcome
 from ..cohorts.members import Member
 from ..cohorts.scans import open_scan
 from ..cranium.change import measured_change
 from ..cranium.reference import HeadReference
 from ..errors import InputError
-from ..io.dates import format_date
+from ..io.dates import format_date, latest_today
 from ..io.export import append_columns
-from ..progress import Progress, within
+from ..progress import Progress
 from ..result import Result
 from ..units import format_gestation
 from .assessment import Assessment, assess
 from .case import Case, KeptScan
+from .identity import doubt
 from .measuring import reading_row
 from .reading import Reading
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Batch(Result):
-    """Each member has its reading, or the reason that it has none."""
+    """The table, and for each of its rows the reading or the reason that there is none."""
 
-    members: list[Member]
-    readings: list[Reading | str]
+    outcomes: list[Outcome[Reading]]
 
     def record(self) -> Assessment:
-        """Of the one child whose scans these are."""
-        if len({member.id for member in self.members}) > 1:
+        """Make the record of the one child whose scans these are."""
+        if len({one.member.id for one in self.outcomes}) > 1:
             raise InputError("A report is of one child. Give a table of scans with one id.")
-        readings = []
-        for member, reading in zip(self.members, self.readings, strict=True):
-            if isinstance(reading, str):
-                raise InputError(f"The report would leave out “{member.name}”: {reading}")
+        scans = []
+        for one in self.outcomes:
+            name, reading = one.member.name, one.found
+            if reading is None:
+                raise InputError(f"The report would leave out “{name}”: {one.note}")
             if reading.child.age is None or reading.child.sex is None:
-                raise InputError(f"The report needs the sex and the age at “{member.name}”.")
-            readings.append(reading)
-        first, child = self.members[0], readings[0].child
-        if any(one.child.at(None) != child.at(None) for one in readings):
-            raise InputError("The rows give the child more than one sex or gestation.")
+                raise InputError(f"The report needs the sex and the age at “{name}”.")
+            scans.append((one.member, reading))
+        if fact := _torn(scans):
+            raise InputError(f"The rows give the child more than one {fact}.")
+        member, first = scans[0]
+        child, last = first.child, max(reading.child.age or 0 for _, reading in scans)
         case = Case(
-            label=first.id,
+            label=member.id,
             sex="" if child.sex is None else child.sex.letter,
-            birth_date=format_date(first.born) if np.isfinite(first.born) else "",
+            birth_date=format_date(member.born) if member.born + last <= latest_today() else "",
             gestation=format_gestation(child.gestation) if child.gestation else "",
             treated=child.treated,
-            scans=tuple(KeptScan.of(f"{one.child.age}d", one.scan) for one in readings),
+            scans=tuple(
+                replace(KeptScan.of(f"{one.child.age}d", one.scan), confirmed=True)
+                for _, one in scans
+            ),
         )
-        return assess(case, readings[0].centiles, readings[0].head)
+        return assess(case, first.centiles, first.head)
 
 
 def measure_batch(
-    table: pd.DataFrame,
-    members: list[Member],
-    remarks: list[str],
+    many: Many,
     norms: tuple[HeadReference, CentileReference],
     told: Child,
     progress: Progress,
     **of_meshes: Any,
 ) -> Batch:
-    """What is ``told`` fills in what a member leaves unsaid. A refused scan gets a note."""
-    readings: list[Reading | str] = []
-    for index, member in enumerate(members):
-        stage = within(
-            progress, index / len(members), (index + 1) / len(members), f"Scan {index + 1}: "
-        )
-        try:
-            if member.problem:
-                raise InputError(member.problem)
-            child = member.child.filled_from(told)
-            opened = open_scan(
-                member.source, member.landmarks, stage, age=child.corrected_age, **of_meshes
-            )
-            readings.append(Reading.of(opened.scan, *norms, child))
-        except InputError as error:
-            readings.append(str(error))
-    rows: list[dict[str, Any]] = [
-        {"note": one} if isinstance(one, str) else reading_row(one) for one in readings
-    ]
-    for member, row in zip(members, rows, strict=True):
-        for name in member.child.contradictions(told):
-            row["note"] = f"{row['note']} The row's own {name} is used, not the one given.".strip()
-    for index, change in _changes(members, readings).items():
-        rows[index]["vault_change_mm"] = round(change, 2) + 0.0
-    return Batch(
-        **vars(Result.of_rows(remarks, with_columns(table, rows))),
-        members=members,
-        readings=readings,
-    )
+    """Give a row to each scan. Only a table's ids make several of them one child's."""
 
+    def read(member: Member, stage: Progress) -> Reading:
+        age = member.child.corrected_age
+        opened = open_scan(member.source, member.landmarks, stage, age=age, **of_meshes)
+        return Reading.of(opened.scan, *norms, member.child)
 
-def with_columns(table: pd.DataFrame, rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """The table with each row's results beside it, the note last."""
+    outcomes, table = many.each(read, told, progress), many.table
+    rows = [reading_row(one.found) if one.found else {} for one in outcomes]
+    notes = [[row.pop("note", ""), one.note] for row, one in zip(rows, outcomes, strict=True)]
+    if table is None:
+        table = pd.DataFrame({"file": [_file(one.member) for one in outcomes]})
+    else:
+        for index, (change, note) in _changes(outcomes).items():
+            rows[index]["vault_change_mm"] = round(change, 2) + 0.0
+            notes[index].append(note)
     added = pd.DataFrame(rows, index=table.index)
-    return append_columns(table, {name: added[name] for name in sorted(added, key="note".__eq__)})
+    added["note"] = [" ".join(filter(None, texts)) for texts in notes]
+    found = Result.of_rows([*many.remarks], append_columns(table, dict(added.items())))
+    return Batch(**vars(found.read_from(*many.inputs)), outcomes=outcomes)
 
 
-def _changes(members: list[Member], readings: list[Reading | str]) -> dict[int, float]:
-    """By row, the mean outward change since that child's last scan: by age, or else by row."""
+def _file(member: Member) -> str:
+    return str(member.source) if isinstance(member.source, Path) else member.name
+
+
+def _torn(scans: list[tuple[Member, Reading]]) -> str:
+    """The first fact in which the scans of one id are of different children, if any."""
+    facts: dict[str, set[Any]] = {
+        "sex": {one.child.sex for _, one in scans} - {None},
+        "date of birth": {member.born for member, _ in scans if np.isfinite(member.born)},
+        "gestation": {one.child.days_early for _, one in scans},
+    }
+    return next((name for name, values in facts.items() if len(values) > 1), "")
+
+
+def _changes(outcomes: list[Outcome[Reading]]) -> dict[int, tuple[float, str]]:
+    """By row, the mean outward change since that child's last scan, and any note on it.
+
+    The order is that of the ages, or else of the rows.
+    """
     children: dict[str, list[tuple[int, Reading]]] = {}
-    for index, (member, reading) in enumerate(zip(members, readings, strict=True)):
-        if isinstance(reading, Reading):
-            children.setdefault(member.id, []).append((index, reading))
-    changes: dict[int, float] = {}
+    for index, one in enumerate(outcomes):
+        if one.found:
+            children.setdefault(one.member.id, []).append((index, one.found))
+    changes: dict[int, tuple[float, str]] = {}
     for scans in children.values():
+        if fact := _torn([(outcomes[index].member, one) for index, one in scans]):
+            note = f"No change is given: this id has more than one {fact}."
+            changes |= {index: (np.nan, note) for index, _ in scans}
+            continue
         if dated := [one for one in scans if one[1].child.age is not None]:
             scans = sorted(dated, key=lambda one: one[1].child.age or 0)
-        changes |= dict.fromkeys((index for index, _ in scans[1:]), np.nan)
         for (_, earlier), (index, later) in pairwise(scans):
+            change = np.nan
             with suppress(InputError):
-                changes[index] = measured_change(later.scan, earlier.scan).mean_depth
+                change = measured_change(later.scan, earlier.scan).mean_depth
+            changes[index] = change, doubt(later.scan, [earlier.scan])
     return changes

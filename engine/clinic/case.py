@@ -1,12 +1,9 @@
 """One child's record as it was typed."""
 
 import base64
-import hashlib
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from ..centiles.change import CLINIC_TAPE_ERROR
 from ..cranium.faceless import without_face
@@ -22,10 +19,10 @@ from ..visits.measures import Units, measure_named
 MAX_VISITS = 200
 MAX_SCANS = 20
 SIMULATED = "Simulated sample"
+OPTIONAL = ("posture", "head_length", "head_width", "oedema")
+"""The fields of a visit that few users need."""
 EVENTS = ("helmet", "operation")
 """The fields of a record that hold the date or age of a treatment."""
-
-_BARE = r"[\d\s.,/¼½¾]+"
 
 
 def unit_of(name: str, units: Units) -> str:
@@ -52,7 +49,8 @@ class KeptScan:
     """A scan in a child's record. ``data`` is its archive in base 64, so that a tab can hold it.
 
     With no ``when``, the age in its header holds. ``name`` is its file's, and ``moved`` names the
-    landmarks that the user placed.
+    landmarks that the user placed. It is ``confirmed`` once the user has said that it is this
+    child's, whatever its header says.
     """
 
     when: str
@@ -60,15 +58,11 @@ class KeptScan:
     name: str = field(default="", metadata=since(2))
     moved: tuple[str, ...] = field(default=(), metadata=since(2))
     simulated: bool = field(default=False, metadata=since(2))
+    confirmed: bool = field(default=False, metadata=since(3))
 
     @classmethod
     def of(cls, when: str, scan: Scan) -> "KeptScan":
         return cls(when, base64.b64encode(pack("scan", without_face(scan))).decode())
-
-    @property
-    def key(self) -> str:
-        """The same for the same scan, measured alike."""
-        return hashlib.sha256(self.data.encode()).hexdigest()[:16]
 
     @cached_property
     def scan(self) -> Scan:
@@ -119,50 +113,6 @@ class Case:
             raise InputError(f"A child's record holds at most {MAX_VISITS} visits.")
         if len(self.scans) > MAX_SCANS:
             raise InputError(f"A child's record holds at most {MAX_SCANS} scans.")
-
-    def in_units(self, units: Units) -> "Case":
-        """A bare number gains the unit that it was typed in, so that no value changes."""
-
-        def restated(record: Any, names: Iterable[str]) -> Any:
-            cells = {}
-            for name in names:
-                old, new = (unit_of(name, system) for system in (self.units, units))
-                text = getattr(record, name).strip()
-                text += f" {old}" if re.fullmatch(_BARE, text) else ""
-                cells[name] = re.sub(f"^({_BARE}) {new}$", r"\1", text)
-            return replace(record, **cells)
-
-        if units == self.units:
-            return self
-        visits = tuple(restated(visit, ("head", "length", "weight")) for visit in self.visits)
-        return replace(restated(self, PARENTS), visits=visits, units=units)
-
-    def with_scan(self, kept: KeptScan, replacing: str = "") -> "Case":
-        """With a scan added, or in place of the one with that `KeptScan.key`.
-
-        Its header lends the record a sex, and may not contradict one.
-        """
-        sex = kept.scan.header.sex
-        if sex is not None and self.sex not in ("", sex.letter):
-            raise InputError(
-                f"“{kept.name}” was not added: its header says a {sex.noun}, and the open child is not one."
-            )
-        scans = tuple(
-            replace(kept, when=one.when) if one.key == replacing else one for one in self.scans
-        )
-        return replace(
-            self,
-            sex=self.sex or ("" if sex is None else sex.letter),
-            scans=scans if replacing else (*scans, kept),
-        )
-
-    def successor(self) -> "Case":
-        """The next child's empty record, with the same references."""
-        return Case(reference=self.reference, head=self.head, units=self.units)
-
-    @property
-    def is_unmeasured(self) -> bool:
-        return not self.scans and all(replace(one, when="") == Visit() for one in self.visits)
 
     @property
     def simulated(self) -> bool:

@@ -12,7 +12,7 @@ from ..centiles.worklist import child_names, child_rows
 from ..cranium.reference import built_in_head
 from ..errors import InputError
 from ..io.archive import read_archive, write_archive
-from ..io.dates import format_date
+from ..io.dates import format_date, latest_today
 from ..io.guards import naming, refusing
 from ..io.quantities import BLANKS
 from ..units import format_gestation
@@ -49,6 +49,8 @@ def case_from_table(results: ScoredTable, row: int, reference: str) -> Case:
     visits, rows = results.scores.visits, child_rows(results, row)
     rows = rows[np.argsort(visits.age[rows], kind="stable")]
     born = visits.born[row]
+    if born + np.nanmax(visits.age[rows], initial=0) > latest_today():  # an anonymiser moved them
+        born = np.nan
     merged: list[dict[str, str]] = []
     for one in rows:
         if np.isnan(visits.age[one]) and not any(_typed(visits, name, one) for name in _TYPED):

@@ -39,6 +39,19 @@ class Sketch:
 
 
 @dataclass(frozen=True)
+class Pair:
+    """The scan that the user chose to see, and the ``other`` that it is compared with.
+
+    ``index`` is the first one's place in the record, and ``title`` names both.
+    """
+
+    index: int
+    reading: Reading
+    other: Reading | None
+    title: str
+
+
+@dataclass(frozen=True)
 class Course:
     """``readings`` have ages, the oldest first. ``events`` are days since birth."""
 

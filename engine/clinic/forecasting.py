@@ -56,12 +56,13 @@ def forecast_result(outlook: Outlook, age: float | None) -> Result:
 
 
 def scan_forecast_result(
-    reading: Reading, opened: Opened, age: float | None, fused: str | None = None
+    reading: Reading, opened: Opened, outlook: Outlook, age: float | None, fused: str | None = None
 ) -> Result:
-    """The scan's own result, with its skin, or a CT's calvaria, grown to an age."""
-    if reading.child.sex is None or reading.child.age is None:
-        raise InputError("Give the sex and the age at the scan.")
-    now, outlook, to_head = measured(reading, opened), reading.outlook(), reading.scan.to_head
+    """The scan's own result, with its skin, or a CT's calvaria, grown to an age.
+
+    The ``outlook`` is that of the child's whole record, and starts from this scan.
+    """
+    now, to_head = measured(reading, opened), reading.scan.to_head
     if fused and age is None:
         raise InputError("Give the age to which the head is to grow with the suture fused.")
     ages = np.array([reading.child.age if age is None else age])

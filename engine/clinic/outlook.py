@@ -16,7 +16,7 @@ from ..centiles.curves import Curve, normal_table
 from ..centiles.forecast import Forecast, forecast
 from ..centiles.reference import CentileReference
 from ..centiles.scoring import TYPICAL_WITHIN, Scores, derived_values, score_visits
-from ..centiles.tracking import History
+from ..centiles.tracking import SAME_DAY, History
 from ..child import Child, Sex
 from ..cranium.fusion import built_in_fusions, describe_fusion
 from ..cranium.growth import Growth, grown_measures
@@ -101,7 +101,7 @@ class Outlook:
     @cached_property
     def seen(self) -> float | None:
         """The age of the last measurement of the head."""
-        ages = [age for age, _ in self._sizes] + [age for _, age, _ in self._observed]
+        ages = [age for age, *_ in self._sizes] + [age for _, age, _ in self._observed]
         return max(ages + ([self.child.age or 0] if self.scan else []), default=None)
 
     @cached_property
@@ -147,20 +147,22 @@ class Outlook:
             shapes, expected, reach = self._modelled(corrected)
         factors, tape = np.ones(len(ages)), self._size(ages) if CIRCUMFERENCE in expected else None
         if tape is not None:
-            # At a visit, the head that is shown has the measured size already.
-            first = self.child.age if self.scan else self._sizes[-1][0]
-            ahead = (ages > (first or 0) + 1e-6) & np.isfinite(tape.expected)
-            factors[ahead] = (tape.expected / expected[CIRCUMFERENCE])[ahead]
+            # Before the last visit, the reference's head follows the visits already.
+            last, size = self._sizes[-1][0], tape.expected.copy()
+            measured = np.zeros(len(ages), bool)
+            for age, _, reading in self._sizes:
+                that_day = np.abs(ages - age) < SAME_DAY
+                size[that_day], measured[that_day] = reading, True
+            sized = np.isfinite(size) & (measured | (ages > last) | bool(self.scan))
+            factors[sized] = (size / expected[CIRCUMFERENCE])[sized]
         measures = {}
         for name, value in expected.items():
             value = value * factors ** _POWERS.get(name.rpartition("_")[2], 0)
             half = np.nan if self.held else reach.get(name, np.nan)
             measures[name] = Estimate(value, value - half, value + half)
         if tape is not None:
-            ahead &= ages > self._sizes[-1][0]
-            own = measures[CIRCUMFERENCE]
+            ahead, own = sized & (ages > last), measures[CIRCUMFERENCE]
             own.low[ahead], own.high[ahead] = tape.low[ahead], tape.high[ahead]
-            measured = np.isin(ages, [age for age, _ in self._sizes])
             own.low[measured] = own.high[measured] = np.nan
         scaled = shapes.scaled(factors) if isinstance(shapes, Growth) else shapes * factors[:, None]
         if self.fused and self.scan and isinstance(scaled, Growth):
@@ -221,12 +223,13 @@ class Outlook:
         return score_visits(self.visits, CentileReference("", (*curves,))) if curves else None
 
     @cached_property
-    def _sizes(self) -> list[tuple[float, float]]:
-        """The age and z of each circumference, oldest first."""
+    def _sizes(self) -> list[tuple[float, float, float]]:
+        """The age, z and value of each day's circumference, oldest first."""
         if self._scores is None:
             return []
         history = History.of(self._scores, "head")
-        return list(zip(self._scores.visits.age[history.rows].tolist(), history.z, strict=True))
+        values = self._scores.measures["head"].value[history.rows]
+        return list(zip(history.ages.tolist(), history.z, values, strict=True))
 
     @cached_property
     def _observed(self) -> list[tuple[str, float, Observation]]:

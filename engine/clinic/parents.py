@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..centiles.curves import centile
-from ..cranium.repeatability import exceeds_repeatability
+from ..cranium.change import index_change
 from ..units import format_moment
 from .assessment import Assessment
-from .reading import Reading
+from .course import Pair
 
 _CLOSING = (
     "These are measurements, and not a diagnosis. They say nothing about how your child's brain is "
@@ -14,9 +14,9 @@ _CLOSING = (
 )
 
 
-def for_parents(assessment: Assessment) -> list[str]:
-    readings = assessment.readings
-    return [*_size(assessment), *(_shape(readings[0], readings[-1]) if readings else []), _CLOSING]
+def for_parents(assessment: Assessment, pair: Pair) -> list[str]:
+    """Tell of the head's latest size, and of its shape in the chosen scans."""
+    return [*_size(assessment), *_shape(pair), _CLOSING]
 
 
 def _size(assessment: Assessment) -> list[str]:
@@ -47,24 +47,29 @@ def _size(assessment: Assessment) -> list[str]:
     return [text]
 
 
-def _shape(first: Reading, last: Reading) -> list[str]:
-    then, now, said = first.scan.measures, last.scan.measures, []
+def _shape(pair: Pair) -> list[str]:
+    first, last = pair.reading.in_order(pair.other or pair.reading)
+    now, said = last.scan.measures, []
     if "cvai_percent" in now:
         apart = f"From corner to corner, its two diagonals differ by {now['cva_mm']:.0f} mm."
         side = last.scan.flattened_side
-        said.append(f"The back of the head is flatter on the {side}. {apart}" if side else apart)
-    if first is not last and "cvai_percent" in then.keys() & now.keys():
-        change, since = (
-            now["cvai_percent"] - then["cvai_percent"],
-            format_moment(first.child.age or 0),
-        )
+        at = "" if last.child.age is None else f" at {format_moment(last.child.age)}"
         said.append(
-            f"The head has become {'less' if change > 0 else 'more'} even since the scan at {since}, "
-            f"when they differed by {then['cva_mm']:.0f} mm."
-            if exceeds_repeatability("cvai_percent", change)
-            else f"Since the scan at {since}, the size of that difference has not clearly changed."
+            f"In the scan{at}, the back of the head is flatter on the {side}. {apart}"
+            if side
+            else f"The head was scanned{at}. {apart}"
         )
-    if last.marked_patterns:
+    if pair.other and (change := index_change("cvai_percent", last.scan, first.scan)):
+        since = f"the scan at {format_moment(first.child.age or 0)}"
+        then = f"when they differed by {first.scan.measures['cva_mm']:.0f} mm"
+        if not change.is_clear:
+            said.append(f"Since {since}, the size of that difference has not clearly changed.")
+        elif change.swapped:
+            said.append(f"The flatter side has changed since {since}, {then} the other way.")
+        else:
+            way = "less" if change.now > change.then else "more"
+            said.append(f"The head has become {way} even since {since}, {then}.")
+    if pair.reading.marked_patterns or last.marked_patterns:
         said.append(
             "The shape resembles one that can be seen when a seam between the skull's bones closes "
             "early. A scan of the surface cannot tell whether that is so, and a specialist can."

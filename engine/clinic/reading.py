@@ -15,12 +15,12 @@ from ..centiles.scored_table import ScoredTable, score_table
 from ..centiles.scoring import TYPICAL_WITHIN
 from ..centiles.wording import describe_gap, describe_score, format_centile, format_z
 from ..child import Child, Sex
-from ..cranium.change import measured_change
+from ..cranium.change import index_change, measured_change
 from ..cranium.comparison import Comparison, compare, shared_surface
 from ..cranium.deviation import Deviation, deviation, regions
 from ..cranium.patterns import LIMITS, OLDEST, Pattern, find_patterns, shows_vault
 from ..cranium.reference import HeadReference
-from ..cranium.repeatability import REPEATABILITY, exceeds_repeatability
+from ..cranium.repeatability import REPEATABILITY
 from ..cranium.scan import CIRCUMFERENCE, Scan
 from ..cranium.sides import UnsidedComparison
 from ..errors import InputError
@@ -200,6 +200,10 @@ class Reading:
         crosses = self._shape.crosses or bool(self.marked_patterns)
         return Outlook(self.head, self.centiles, self.child, visits, self.scan, crosses, tape_error)
 
+    def in_order(self, other: "Reading") -> tuple["Reading", "Reading"]:
+        """The earlier and the later of two. A change always runs from one to the other."""
+        return (other, self) if (other.child.age or 0) <= (self.child.age or 0) else (self, other)
+
     def change_since(self, earlier: "Reading", *, beyond_growth: bool) -> Deviation:
         """How far this head lies outside the earlier one, less typical growth if ``beyond_growth``."""
         found = measured_change(self.scan, earlier.scan)
@@ -223,9 +227,9 @@ class Reading:
             raise InputError("The earlier scan has the later age. Check the two ages.")
         return earlier.outlook().at(np.array([self.child.age])).move(surface.vertices)[0]
 
-    def sentences(self, earlier: "Reading | None" = None) -> list[str]:
+    def sentences(self, other: "Reading | None" = None) -> list[str]:
         """What most needs attention first: a pattern, a size out of range, then an unusual shape."""
-        sizes, shapes = self._size_sentences(), self.shape_sentences(earlier)
+        sizes, shapes = self._size_sentences(), self.shape_sentences(other)
         size = self.scores.get(CIRCUMFERENCE)
         odd_size = size is not None and abs(size.z) > TYPICAL_WITHIN
         return (
@@ -259,7 +263,7 @@ class Reading:
             round(self.scan.measures["cvai_percent"], 1) >= one for one in _SEVERITY_BREAKS
         )
 
-    def shape_sentences(self, earlier: "Reading | None" = None) -> list[str]:
+    def shape_sentences(self, other: "Reading | None" = None) -> list[str]:
         measures, sentences = self.scan.measures, []
         if "cvai_percent" in measures:
             side = self.scan.flattened_side
@@ -268,14 +272,14 @@ class Reading:
                 f"level {self.severity} of 5)"
                 + (f", and the flatter side is the {side} back." if side else ".")
             )
-        sentences += self._describe_indices(earlier) if earlier else []
+        sentences += self._describe_indices(other) if other else []
         try:
             sentences.insert(
                 0 if self._shape.crosses else len(sentences), self._shape.describe(self.head)
             )
         except InputError as error:
             sentences.append(str(error))
-        sentences += self._describe_change(earlier) if earlier else []
+        sentences += self._describe_change(other) if other else []
         sentences = list(dict.fromkeys(sentences))
         if self.patterns:
             none = (
@@ -286,34 +290,31 @@ class Reading:
             sentences += filter(None, (none, LIMITS))
         return [pattern.describe() for pattern in self.marked_patterns] + sentences
 
-    def _describe_indices(self, earlier: "Reading") -> list[str]:
-        then, now, said = earlier.scan.measures, self.scan.measures, []
-        swapped = {earlier.scan.flattened_side, self.scan.flattened_side} == {"left", "right"}
-        for name, title in (
-            ("cvai_percent", "CVAI"),
-            ("skin_cephalic_index", "The cephalic index"),
-        ):
-            if name in then.keys() & now.keys():
-                other_side = swapped and name == "cvai_percent"
-                real = other_side or exceeds_repeatability(name, now[name] - then[name])
-                said.append(
-                    f"{title} went from {then[name]:.1f}% to {now[name]:.1f}%"
-                    f"{', on the other side' if other_side else ''}, which is "
-                    f"{'beyond' if real else 'within'} the repeatability of {REPEATABILITY[name]:g}."
-                )
-        return said
+    def _describe_indices(self, other: "Reading") -> list[str]:
+        earlier, later = self.in_order(other)
+        titles = {"cvai_percent": "CVAI", "skin_cephalic_index": "The cephalic index"}
+        return [
+            f"{title} went from {change.then:.1f}% to {change.now:.1f}%"
+            f"{', on the other side' if change.swapped else ''}, which is "
+            f"{'beyond' if change.is_clear else 'within'} the repeatability of {REPEATABILITY[name]:g}."
+            for name, title in titles.items()
+            if (change := index_change(name, later.scan, earlier.scan))
+        ]
 
-    def _describe_change(self, earlier: "Reading") -> list[str]:
-        said = []
+    def _describe_change(self, other: "Reading") -> list[str]:
+        (earlier, later), said = self.in_order(other), []
         try:
-            moved = self.change_since(earlier, beyond_growth=False).mean_depth
-            since = f"Since the scan at {format_age(earlier.child.age or 0)}, the vault has"
+            moved = later.change_since(earlier, beyond_growth=False).mean_depth
+            since = (
+                f"{'Since' if other is earlier else 'By'} the scan at "
+                f"{format_age(other.child.age or 0)}, the vault has"
+            )
             said.append(
                 f"{since} moved {'out' if moved > 0 else 'in'} by {abs(moved):.1f} mm on average."
                 if abs(moved) >= 0.05
                 else f"{since} not moved: 0.0 mm on average."
             )
-            beyond = self.change_since(earlier, beyond_growth=True)
+            beyond = later.change_since(earlier, beyond_growth=True)
         except InputError as error:
             return [*said, str(error)]
         names = regions(beyond.vault.vertices)
@@ -326,25 +327,20 @@ class Reading:
             f"ranges from {ends[0]} to {ends[1]}."
         ]
 
-    def table(self, earlier: "Reading | None" = None) -> Table:
-        """With an ``earlier`` scan, each measure's value then and its change since."""
-        rows = []
+    def table(self, other: "Reading | None" = None) -> Table:
+        """With an ``other`` scan, each measure's value in that one, and the change through time."""
+        rows, is_earlier = [], other is not None and self.in_order(other)[0] is other
         for name, value in self.scan.measures.items():
             spec, score = measure_named(name), self.scores.get(name)
             row: list[Cell] = [spec.label, spec.format(value)]
-            if earlier:
-                then = earlier.scan.measures.get(name)
-                row += (
-                    ["", ""]
-                    if then is None
-                    else [
-                        spec.format(then),
-                        spec.format_change(spec.rounded(value) - spec.rounded(then)),
-                    ]
-                )
+            if other and (theirs := other.scan.measures.get(name)) is not None:
+                then, now = map(spec.rounded, (theirs, value) if is_earlier else (value, theirs))
+                row += [spec.format(theirs), spec.format_change(now - then)]
+            elif other:
+                row += ["", ""]
             row.append(f"± {spec.format(REPEATABILITY[name])}" if name in REPEATABILITY else "")
             rows.append(row + ([str(score), score.source.label] if score else ["", ""]))
-        past = ["Earlier", "Change"] if earlier else []
+        past = ["Earlier" if is_earlier else "Later", "Change"] if other else []
         return Table(
             "Measures", ["Measure", "Value", *past, "Repeatability", "Score", "Reference"], rows
         )

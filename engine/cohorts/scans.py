@@ -144,7 +144,9 @@ def read_scans(cohort: Cohort[None], stage: tuple[float, float]) -> Cohort[Scan]
 
 
 def _scan_of(member: Member) -> Scan:
-    return open_scan(member.source, member.landmarks, age=member.child.corrected_age).scan
+    """Without its patient, as it is cached."""
+    scan = open_scan(member.source, member.landmarks, age=member.child.corrected_age).scan
+    return replace(scan, patient=None)
 
 
 def scans_in(source: Source) -> list[Source]:

@@ -42,7 +42,7 @@ def as_source(given: Any) -> Source:
             return pd.DataFrame({"name": list(given), **dict(zip("xyz", points.T, strict=False))})
         if hasattr(given, "vertices") and hasattr(given, "faces"):
             given = given.vertices, given.faces
-        if isinstance(given, tuple) and len(given) == 2 and np.asarray(given[1]).dtype.kind in "iu":
+        if _is_pair(given):
             mesh = Mesh(np.array(given[0], float), np.array(given[1]))
             require_shapes((mesh.vertices, (len(mesh.vertices), 3)))
             require_faces(mesh.faces, len(mesh.vertices))
@@ -50,6 +50,29 @@ def as_source(given: Any) -> Source:
         values = np.array(given, float)
         require_shapes((values, values.shape if values.ndim > 1 else (-1,)))
         return values
+
+
+def as_sources(given: Any) -> Source | list[Source]:
+    """Read one input, or a list of several. A list of points is one, and so is a mesh's pair."""
+    several = isinstance(given, list | tuple) and not _is_pair(given)
+    if several and not any(map(_is_point, given)):
+        return [as_source(one) for one in given]
+    return as_source(given)
+
+
+def _is_point(given: Any) -> bool:
+    return isinstance(given, list | tuple | np.ndarray) and all(map(np.isscalar, given))
+
+
+def _is_pair(given: Any) -> bool:
+    """Whether it is a mesh's vertices and its triangles. Two meshes' pairs are not."""
+    if not (isinstance(given, tuple) and len(given) == 2):
+        return False
+    faces = given[1]
+    is_rows = isinstance(faces, list | tuple) and all(map(_is_point, faces))
+    if not (is_rows or isinstance(faces, np.ndarray)):
+        return False
+    return all(np.asarray(face).dtype.kind in "iu" for face in faces[:1])
 
 
 def name_of(source: Source) -> str:
@@ -79,9 +102,11 @@ def load_table(
     source: Source, known: KnownHeader = recognise, sheet: str | None = None
 ) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
-        if source.empty or not source.columns.astype(str).is_unique:
+        if source.columns.dtype != "str":
+            source = source.set_axis(list(map(_header, source.columns)), axis=1)
+        if source.empty or not source.columns.is_unique:
             raise InputError("The table is empty." if source.empty else "Two columns share a name.")
-        return source if source.columns.dtype == "str" else source.rename(columns=str)
+        return source
     return read_table(_path(source, "a table"), known, sheet=sheet)
 
 
@@ -134,6 +159,11 @@ def digest(source: Source | None) -> str:
         return path_digest(source) if source else ""
     content = source.to_csv() if isinstance(source, pd.DataFrame) else source
     return hashlib.sha256(pack("", content, compress=False)).hexdigest()
+
+
+def _header(name: object) -> str:
+    """A column's name as text. That of several levels has spaces between them."""
+    return " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
 
 
 def _ends_in(source: Source, suffixes: tuple[str, ...]) -> bool:

@@ -93,6 +93,7 @@ def measure_image(
         scan,
         warnings=(*scan.warnings, *image.notes),
         header=image.header,
+        patient=image.patient,
         age_within=image.age_within,
         why_no_age=image.why_no_age,
     )

@@ -60,7 +60,8 @@ class Growth:
 
 
 def grown_measures(scan: Scan, growth: Growth) -> dict[str, Array]:
-    """Of the grown head, where the scan supports them."""
+    """Add to each of the scan's measures what the growth changes of it, at each age."""
+    growth = Growth(np.concatenate([0 * growth.fields[:1], growth.fields]))
     rows: list[dict[str, float]] = [{} for _ in growth.fields]
     if scan.skin:
         for row, points in zip(rows, growth(scan.skin.mesh.vertices), strict=True):
@@ -74,6 +75,9 @@ def grown_measures(scan: Scan, growth: Growth) -> dict[str, Array]:
                 outer.with_vertices(points), scan.bone.face_bones, scan.bone.thickness, named
             )
             del row["bone_thickness_mm"]  # only the outer surface is grown
+    now, *later = rows
     return {
-        name: np.array([row[name] for row in rows]) for name in rows[0] if name in scan.measures
+        name: (scan.measures[name] + np.array([row[name] for row in later]) - now[name]).clip(0)
+        for name in now
+        if name in scan.measures
     }

@@ -8,6 +8,7 @@ from ..child import Child
 from ..errors import InputError
 from ..geometry.frames import Similarity
 from ..geometry.mesh import Mesh
+from ..io.dicom_child import Patient
 from ..versions import since
 from .calvaria import Calvaria
 from .repeatability import exceeds_repeatability
@@ -22,7 +23,8 @@ class Scan:
     """``landmarks`` lie in the input's own frame and unit, which ``to_head`` maps to the head frame.
 
     ``measures`` holds only those that the scan supports, and ``warnings`` says why others are absent.
-    ``header`` is what a DICOM file says of the child. ``estimated`` names the landmarks of the
+    ``header`` is what a DICOM file says of the child, and ``patient`` whose it is.
+    ``estimated`` names the landmarks of the
     skin that were not seen. The header's age may be off by ``age_within`` days either way, and
     ``why_no_age`` says why an age that it holds was not used. A scan that is not ``sided`` may be
     the head's mirror image.
@@ -40,6 +42,7 @@ class Scan:
     age_within: float = field(default=0.0, metadata=since(2))
     why_no_age: str = field(default="", metadata=since(2))
     sided: bool = field(default=True, metadata=since(2))
+    patient: Patient | None = field(default=None, metadata=since(3))
 
     def surface(self, name: str) -> tuple[Mesh, Array] | None:
         """The ``skin`` or the ``bone`` in the head frame, and which of its vertices were seen."""

@@ -50,7 +50,7 @@ def pack(kind: str, content: Any, *, compress: bool = True) -> bytes:
             return {"$array": name}
         if isinstance(value, np.generic):
             return value.item()
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {name: getattr(value, name) for name in keys_of(value, FORMAT_VERSION)}
 
     document = {"format": "calvaria", "version": FORMAT_VERSION, "kind": kind, "content": content}
     members = {"document.json": json.dumps(document, default=encode, indent=1).encode()}
@@ -106,7 +106,7 @@ def _require_keys(value: Any, stored: Any, version: int) -> None:
             _require_keys(*pair, version)
     elif isinstance(stored, dict):
         if dataclasses.is_dataclass(value):
-            known, value = keys_of(value, version), vars(value)
+            known, value = set(keys_of(value, version)), vars(value)
             if unknown := sorted(stored.keys() - known):
                 raise InputError(
                     f"This Calvaria file is damaged: format version {version} has no "

@@ -49,9 +49,13 @@ def parse_dates(column: pd.Series, order: DateOrder | None, *, from_1904: bool =
     return parse_column(_without_times(column), parse)
 
 
+def day_number(date: dt.date) -> int:
+    return date.toordinal() - _EPOCH
+
+
 def latest_today() -> int:
     """The date that it is in the easternmost time zone."""
-    return (dt.datetime.now(dt.UTC) + dt.timedelta(hours=14)).toordinal() - _EPOCH
+    return day_number(dt.datetime.now(dt.UTC) + dt.timedelta(hours=14))
 
 
 def parse_date(text: str, order: DateOrder | None = None) -> float:
@@ -81,7 +85,7 @@ def parse_date(text: str, order: DateOrder | None = None) -> float:
     else:
         raise InputError(f"“{shorten(text)}” is not a date such as 2026-03-01 or 1 Mar 2026")
     try:
-        return dt.date(_full_year(year), int(month), int(day)).toordinal() - _EPOCH
+        return day_number(dt.date(_full_year(year), int(month), int(day)))
     except (ValueError, OverflowError):
         raise InputError(f"“{shorten(text)}” is not a day in the calendar") from None
 

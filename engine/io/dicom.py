@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..geometry.volume import Volume
 from ..stats.interpolation import interpolate
 from . import meshes
-from .dicom_child import child_of
+from .dicom_child import child_of, patient_of
 from .dicom_choice import anonymous, choose
 from .dicom_files import decode, is_scan, read_header
 from .dicom_stacks import Stack, heights_of, survey
@@ -40,7 +40,12 @@ def read_dicom(path: Path, series: str | None = None) -> Image:
                 notes.append(f"The DICOM series is measured. Not used: {names}.")
             modality = {"CT": "ct", "MR": "mri"}.get(header.get("Modality"))
             return Image(
-                _assemble(stack), modality, *child_of(header), notes=tuple(notes), rivals=rivals
+                _assemble(stack),
+                modality,
+                *child_of(header),
+                notes=tuple(notes),
+                rivals=rivals,
+                patient=patient_of(header),
             )
     if broken:
         raise InputError(next(iter(broken.values())))

@@ -1,12 +1,14 @@
 """What a DICOM header says of the child, and how well it knows the age."""
 
 import datetime as dt
+import hashlib
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from ..child import Child, Sex
 from ..units import MONTH, WEEK, YEAR
+from .dates import day_number
 
 _OLDEST = 110 * YEAR
 """Days. A greater age is an anonymiser's placeholder."""
@@ -31,6 +33,34 @@ _UNITS = {
     "M": _Unit("months", MONTH, 1),
     "Y": _Unit("years", YEAR, 2),
 }
+
+
+@dataclass(frozen=True)
+class Patient:
+    """Enough of a header to tell two patients apart. What it leaves blank is None.
+
+    ``id`` and ``name`` are digests, too short to be traced back. ``born`` is days since 1970.
+    """
+
+    id: str | None = None
+    name: str | None = None
+    born: float | None = None
+
+    def is_unlike(self, other: "Patient") -> bool:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return any(None not in pair and pair[0] != pair[1] for pair in pairs)
+
+
+def patient_of(header: Any) -> Patient:
+    born = date_of(header, "PatientBirthDate")
+    day = day_number(born) if born and not _is_dummy(born) else None
+    return Patient(_digest(header.get("PatientID")), _digest(header.get("PatientName")), day)
+
+
+def _digest(text: object) -> str | None:
+    """The same for any letter case, punctuation and order of words."""
+    words = sorted(re.findall(r"[^\W_]+", str(text or "").casefold()))
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:5] if words else None
 
 
 def child_of(header: Any) -> tuple[Child, float, str]:
@@ -74,7 +104,11 @@ def _age(header: Any) -> tuple[float | None, float, str]:
 
 
 def _days_between(born: dt.date, scanned: dt.date) -> int | None:
-    """None for dummy dates. Anonymisers that keep only the year write 1 January."""
+    """None for dummy dates."""
     days = (scanned - born).days
-    is_dummy = any((date.month, date.day) == (1, 1) for date in (born, scanned))
-    return None if is_dummy or not 0 <= days <= _OLDEST else days
+    return None if _is_dummy(born) or _is_dummy(scanned) or not 0 <= days <= _OLDEST else days
+
+
+def _is_dummy(date: dt.date) -> bool:
+    """Anonymisers that keep only the year write 1 January."""
+    return (date.month, date.day) == (1, 1)

@@ -19,12 +19,19 @@ def shown(path: Path) -> str:
     return path.name if path.is_absolute() else str(path)
 
 
+def files_among(inputs: Iterable[object]) -> tuple[Path, ...]:
+    """Pick those that name a file, within lists too, as absolute paths."""
+    flat = (one for given in inputs for one in (given if isinstance(given, list) else [given]))
+    paths = (Path(one) for one in flat if isinstance(one, str | os.PathLike))
+    return tuple(path.absolute() for path in paths if path.is_file())
+
+
 def keep_inputs(outputs: Iterable[Path | None], inputs: Iterable[object]) -> None:
     """Refuse to write over an input, under any of its names, or to write one file twice."""
     wanted = [path for path in outputs if path]
     if len({path.resolve() for path in wanted}) < len(wanted):
         raise InputError("Two outputs have the same name. Give each its own.")
-    read = [Path(one) for one in inputs if isinstance(one, str | Path) and Path(one).is_file()]
+    read = files_among(inputs)
     for path in wanted:
         if path.exists() and any(map(path.samefile, read)):
             raise InputError(

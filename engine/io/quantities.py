@@ -230,3 +230,11 @@ def _size(term: re.Match[str]) -> float:
     if size >= LARGEST:
         raise InputError(f"“{shorten(term[0])}” is not a number")
     return size
+
+
+def parse_point(text: str, dimensions: int) -> list[float]:
+    """Read typed coordinates. Semicolons part them, as a comma may be a decimal mark."""
+    parts = text.split(";")
+    if len(parts) != dimensions:
+        raise InputError(f"write {dimensions} numbers, with semicolons between them")
+    return [parse_amount(part, "number") for part in parts]

@@ -20,6 +20,7 @@ from ..child import Child
 from ..errors import InputError
 from ..geometry.frames import Similarity
 from ..geometry.volume import Volume
+from .dicom_child import Patient
 from .files import MEGABYTE
 
 FORMATS = (".nii", ".nii.gz", ".nrrd", ".mha")
@@ -63,6 +64,7 @@ class Image:
     sided: bool = True
     notes: tuple[str, ...] = ()
     rivals: tuple[str, ...] = ()
+    patient: Patient | None = None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from ..cohorts.members import Member
 from ..cohorts.sources import Source, is_table, name_of
 from ..errors import InputError, refuse_unused
 from ..io.archive import write_archive
-from ..io.files import shown
+from ..io.files import keep_inputs, shown
 from ..provenance import Provenance
 from ..result import Result
 from ..samples import Sample
@@ -96,6 +96,7 @@ class Fitted:
     warnings: list[str]
     reviews: list[Review] = field(default_factory=list)
     how_read: list[str] = field(default_factory=list)
+    inputs: tuple[Path, ...] = ()
 
     @property
     def remarks(self) -> list[str]:
@@ -111,12 +112,12 @@ class Fitted:
     def result(self) -> Result:
         """The fit's own validation, and the remarks."""
         found = Result.of_validation(self.reference.validation)
-        return replace(
-            found, sentences=[self.reference.sources[0].summary, *found.sentences, *self.remarks]
-        )
+        sentences = [self.reference.sources[0].summary, *found.sentences, *self.remarks]
+        return replace(found, sentences=sentences, inputs=self.inputs)
 
     def write(self, path: str | Path) -> None:
         """Save the reference."""
+        keep_inputs([Path(path)], self.inputs)
         write_archive(reference_path(path), self.kind, self.reference)
 
     def __repr__(self) -> str:

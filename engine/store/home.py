@@ -11,6 +11,8 @@ import platformdirs
 
 SESSION_LIFETIME = 4 * 3600
 """Seconds after a session's last request."""
+LASTING = "lasting"
+"""An item of a session that holds a file of this name outlasts a stop of the server."""
 
 
 def cache_folder() -> Path:
@@ -35,9 +37,16 @@ def _private(name: str, default: Path) -> Path:
     return folder
 
 
-def sweep_sessions(lifetime: float = SESSION_LIFETIME, keep: Container[Path] = ()) -> None:
-    """Delete the sessions that have expired, but for those to ``keep``."""
+def sweep_sessions(lifetime: float = SESSION_LIFETIME) -> None:
+    """Delete the sessions that have expired."""
     with suppress(OSError):
         for folder in sessions_folder().iterdir():
-            if folder not in keep and time.time() - folder.stat().st_mtime >= lifetime:
+            if time.time() - folder.stat().st_mtime >= lifetime:
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def empty_sessions(keep: Container[Path]) -> None:
+    """Delete every item that is not `LASTING`, but for the sessions to ``keep``."""
+    for item in sessions_folder().glob("*/*"):
+        if item.parent not in keep and not (item / LASTING).exists():
+            shutil.rmtree(item, ignore_errors=True)

@@ -72,9 +72,7 @@ class Layout:
 
 def find_layout(table: pd.DataFrame, choices: Choices, extra: Sequence[str] = ()) -> Layout:
     """``extra`` names measures beyond the built-in ones."""
-    table, notes = table if table.columns.dtype == "str" else table.rename(columns=str), Notes()
-    if isinstance(index := table.index.name, str) and index not in table.columns:
-        table = table.assign(**{index: table.index})
+    table, notes = _plain(table), Notes()
     own = {key: name for key, name in choices.columns.items() if key in _LONG}
     columns = match_columns(table.columns.tolist(), Choices(own))
     if long := {"variable", "value"} <= columns.keys():
@@ -224,6 +222,20 @@ def _settle(layout: Layout, key: str, found: list[Column], chosen: bool) -> Colu
     if key == "gestation":
         others = [one for one in others if (one.rank < _AT_BIRTH) == (first.rank < _AT_BIRTH)]
     return replace(first, others=tuple(others))
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    """With each named level of its index as a column, and with cells such as lists as text."""
+    table = table if table.columns.dtype == "str" else table.rename(columns=str)
+    columns = {
+        name: table.index.get_level_values(level)
+        for level, name in enumerate(table.index.names)
+        if isinstance(name, str) and name not in table.columns
+    }
+    for name, kind in table.dtypes.items():
+        if kind == "object" and pd.api.types.infer_dtype(table[name]).startswith("mixed"):
+            columns[name] = table[name].astype(str)
+    return table.assign(**columns) if columns else table
 
 
 def says_standing(header: str) -> bool:

@@ -33,16 +33,14 @@ class Annotated:
 
 @dataclass(frozen=True)
 class Batch:
-    """``names`` are the landmarks', and ``annotator`` is the reference's name in the menu."""
+    """``names`` are the landmarks', and ``annotator`` is the reference's title."""
 
     names: tuple[str, ...]
     images: tuple[Annotated, ...]
     annotator: str = ""
 
 
-def annotate_upload(
-    folder: Path, progress: Progress, reference: str, annotator_name: str, images: str
-) -> None:
+def annotate_upload(folder: Path, progress: Progress, reference: str, images: str) -> None:
     """``images`` is a file or a folder. One that is refused does not stop the others."""
     from PIL import Image
 
@@ -64,7 +62,7 @@ def annotate_upload(
         np.save(folder / f"preview-{index}.npy", np.asarray(preview))
         results.append(Annotated(name, found, step, size=values.shape[::-1]))
     write_archive(
-        folder / "annotated", "annotated", Batch(annotator.names, tuple(results), annotator_name)
+        folder / "annotated", "annotated", Batch(annotator.names, tuple(results), annotator.title)
     )
 
 

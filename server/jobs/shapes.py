@@ -23,6 +23,6 @@ def project_upload(
     paired = list(map(is_table, files)) == [False, True] and not lists_files(files[1])
     if paired and "landmarks" in kind_named(entry.kind).asks:
         source, landmarks = files
-    project(entry.reference, source, landmarks=landmarks, confined=True, **typed).write(
-        folder / RESULT
-    )
+    project(
+        entry.reference, source, landmarks=landmarks, confined=True, progress=progress, **typed
+    ).write(folder / RESULT)

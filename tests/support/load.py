@@ -1,17 +1,19 @@
 """Fifty sessions at once, while two CTs are measured again and again."""
 
 import random
+import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 from threading import Barrier
 
-from calvaria.components.column_form import source_id
-from calvaria.components.job import part
-from calvaria.engine.clinic.case import CASES
+from calvaria.engine.clinic.case import CASES, Case
+from calvaria.server.work.drafts import Drop
+from calvaria.server.work.records import Record, ScanFile
+from calvaria.server.work.scan import MeasureScans
 
-from .server import Session, key
+from .server import Session
 
 SESSIONS = 50
 
@@ -29,12 +31,13 @@ class Clinician:
         """Change a value as the Child page does. Gives the seconds until its centiles came."""
         case = CASES["Preterm boy"]
         last = replace(case.visits[-1], head=self.head, weight=f"{self.random.uniform(7, 8):.2f}")
-        record = asdict(replace(case, visits=(*case.visits[:-1], last)))
+        case = replace(case, visits=(*case.visits[:-1], last))
+        record = asdict(Record("id", case, visit_keys=tuple("abcd"))) | {"mark": "id"}
         start = time.perf_counter()
-        answer = self.session.call("answer.children", {"settled-case": record}).text
+        answer = self.session.call("answer.children", {"record-scores": record}).text
         elapsed = time.perf_counter() - start
         assert f"Head circumference of {self.head} cm" in answer
-        self.session.call("head-basis.children", {"head-case": record, "ghost": True})
+        self.session.call("head-basis.children", {"record-head": record})
         return elapsed
 
     def check_apart_from(self, other: "Clinician") -> None:
@@ -43,22 +46,19 @@ class Clinician:
         assert "patient-" not in foreign and "expired" in foreign
 
     def _cohort_page(self, table: str) -> str:
-        values = {key(source_id("cohort")): {"name": table}, "cohort-reference": "who"}
-        return self.session.call("worklist.rowData", values | {"cohort-view": "z"}).text
+        clinic = {"drop": {"upload": table}, "mark": "id"}
+        return self.session.call("worklist.rowData", {"clinic-table": clinic}).text
 
 
 def keep_measuring(session: Session, upload: str, until: float) -> int:
     """Gives the number of jobs that were done. The last one runs past ``until``."""
-    ticket, done, count = key(part("scan", "ticket")), key(part("scan", "done")), 0
+    given, count = asdict(MeasureScans(ScanFile(Drop(upload)), "ct", "", Case(), 0)), 0
     while not count or time.monotonic() < until:
-        started = session.call(
-            f"{ticket}.data", {"scan-upload": upload}, changed="scan-upload.data"
-        )
-        values, state = {ticket: started.json()["response"][ticket]["data"]}, {}
-        while done not in state:
+        address, reply = f"{session.address}/jobs/{secrets.token_hex(16)}", {"state": "running"}
+        while reply["state"] == "running":
             time.sleep(0.25)
-            state = session.call(f"{done}.data", values, match="scan").json()["response"]
-            assert not state[key(part("scan", "problem"))]["children"], state
+            reply = session.http.post(address, json={"work": "MeasureScans", "given": given}).json()
+        assert reply["state"] == "done", reply
         count += 1
     return count
 

@@ -55,11 +55,6 @@ def serving(*command: object, **options: Any) -> Iterator[Server]:
             server.stop()
 
 
-def key(id: str | dict[str, Any]) -> str:
-    """A component's id as Dash spells it."""
-    return id if isinstance(id, str) else json.dumps(id, sort_keys=True, separators=(",", ":"))
-
-
 class Session:
     def __init__(self, address: str) -> None:
         self.address, self.http = address, requests.Session()
@@ -74,36 +69,25 @@ class Session:
         self.http.put(address, content, headers={"X-File-Name": name}).raise_for_status()
         return started.json()["name"]
 
-    def call(
-        self, output: str, values: dict[str, Any], *, changed: str = "", match: str = ""
-    ) -> requests.Response:
-        """The server's callback that has this ``output``, an id and a property.
-
-        ``values`` are by `key`. ``changed`` is the input that fired, and ``match`` fills any MATCH.
-        """
+    def call(self, output: str, values: dict[str, Any]) -> requests.Response:
+        """The server's callback that has this ``output``, an id and a property. ``values`` are by id."""
 
         def entries(spec: dict[str, Any]) -> list[str]:
-            return spec["output"].replace('["MATCH"]', f'"{match}"').strip(".").split("...")
+            return spec["output"].strip(".").split("...")
 
         def entry(name: str, prop: str, **value: Any) -> Any:
-            if '["ALL"]' in name:
-                return []
             return {"id": json.loads(name) if name[0] == "{" else name, "property": prop, **value}
 
-        spec = next(
-            c for c in self._callbacks if output in entries(c) and not c["clientside_function"]
-        )
-        outputs = [entry(*one.rsplit(".", 1)) for one in entries(spec)]
+        spec = next(c for c in self._callbacks if output in entries(c))
         body = {
             "output": spec["output"],
-            "outputs": outputs if spec["output"][0] == "." else outputs[0],
-            "changedPropIds": [changed] * bool(changed),
+            "outputs": [entry(*one.rsplit(".", 1)) for one in entries(spec)],
+            "changedPropIds": [],
         }
         for role in ("inputs", "state"):
-            names = [
-                (d["id"].replace('["MATCH"]', f'"{match}"'), d["property"]) for d in spec[role]
+            body[role] = [
+                entry(one["id"], one["property"], value=values.get(one["id"])) for one in spec[role]
             ]
-            body[role] = [entry(name, prop, value=values.get(name)) for name, prop in names]
         response = self.http.post(f"{self.address}/_dash-update-component", json=body)
         response.raise_for_status()
         if b'"toast"' in response.content:

@@ -18,6 +18,7 @@ from ...cranium.cohort_shapes import head_shapes
 from ...cranium.deviation import deviation
 from ...cranium.reference import HeadReference, with_curves
 from ...cranium.scan import CIRCUMFERENCE, Scan
+from ...errors import InputError
 from ...progress import within
 from ...result import Result
 from ...shapes.gaussian import smooth_curve
@@ -97,9 +98,10 @@ def project(head: HeadReference, subject: Subject) -> Result:
         age=subject.child.corrected_age,
     )
     reading = Reading.of(opened.scan, head, centiles, subject.child)
-    return _with_groups(
-        scan_forecast_result(reading, opened, subject.to_age, subject.fused), reading
-    )
+    if reading.child.sex is None or reading.child.age is None:
+        raise InputError("Give the sex and the age at the scan.")
+    found = scan_forecast_result(reading, opened, reading.outlook(), subject.to_age, subject.fused)
+    return _with_groups(found, reading)
 
 
 def _with_groups(result: Result, reading: Reading) -> Result:

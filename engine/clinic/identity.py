@@ -1,0 +1,30 @@
+"""Whether a scan's header agrees with the child that it is filed under."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..child import Sex
+from ..cranium.scan import Scan
+from ..io.dates import format_date
+
+
+def doubt(scan: Scan, others: Sequence[Scan], sex: Sex | None = None, born: float = np.nan) -> str:
+    """Say why a scan may be another child's. Without a reason, give an empty string.
+
+    The ``others`` are the child's scans, and ``born`` is days since 1970.
+    """
+    patients = [one.patient for one in others if one.patient]
+    if scan.patient and patients and all(map(scan.patient.is_unlike, patients)):
+        return "Its header names another patient than that of an earlier scan."
+    if sex is not None and scan.header.sex is not None and scan.header.sex != sex:
+        return f"Its header says a {scan.header.sex.noun}."
+    if day := other_birth(scan, born):
+        return f"Its header gives the date of birth as {day}."
+    return ""
+
+
+def other_birth(scan: Scan, born: float) -> str:
+    """The date of birth in a scan's header, if it is not this one."""
+    own = scan.patient.born if scan.patient else None
+    return format_date(own) if own is not None and abs(own - born) >= 1 else ""
