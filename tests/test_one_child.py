@@ -258,7 +258,7 @@ def test_the_page_the_report_and_the_downloads_tell_of_the_chosen_scans(visit, t
 def test_a_tape_and_a_scan_of_one_day_are_one_measurement(visit):
     page = visit()
     open_file(page, Path(__file__).parent / "stored/version-1/case.calvaria", "Simulated sample")
-    for tape, size in (("42.9", "44.7 cm"), ("45.5", "45.5 cm")):
+    for tape, size in (("42.9", "44.7 cm"), ("44.9", "44.9 cm")):
         page.get_by_label("Head (cm)").last.fill(tape)
         expect(page.locator("#answer .answer-lead")).to_contain_text(size)
         expect(page.locator(".viewer-caption")).to_contain_text(size)

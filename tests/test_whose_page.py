@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from calvaria.engine import reference
-from calvaria.engine.clinic.case import Case, Visit
+from calvaria.engine.clinic.case import MAX_VISITS, Case, Visit
 from calvaria.engine.clinic.case_files import read_case
 from calvaria.engine.library import Entry
 
@@ -211,8 +211,10 @@ def test_a_reference_of_another_measure_is_not_offered_and_no_answer_outstays_it
         assert not any(one.is_visible() for one in results)
         choose(page, CHILDREN, "Unnamed child 1")
     expect(results[0]).to_be_visible()
-    for _ in range(200):  # one visit more than a record may hold, so that its callbacks fail
-        page.evaluate("calvaria.act('add-visit')")
+    full = (Visit("6mo", "44.4"), *[Visit()] * (MAX_VISITS - 1))
+    open_case(page, Case("Full", "M", visits=full), tmp_path)
+    expect(results[0]).to_contain_text("44.4 cm")
+    click(page, "Add a visit")  # one more than a record may hold, so that its callbacks fail
     expect(page.locator("#toast")).to_contain_text("at most 200 visits")
     expect(results[0]).to_be_empty()
     expect(results[2]).to_be_empty()

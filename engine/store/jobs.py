@@ -79,14 +79,14 @@ class Launcher:
         def replace() -> None:
             time.sleep(WARM_UP_AFTER)
             with self._lock:
-                self._ready = self._ready or self._spawn()
+                self._ready = self._ready or self._spawn(*self._warm_up)
 
         if self._warm_up:
             threading.Thread(target=replace, daemon=True).start()
 
-    def _spawn(self) -> subprocess.Popen[bytes]:
+    def _spawn(self, *warm_up: str) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
-            [sys.executable, "-m", f"{__package__}.job_process", *self._warm_up],
+            [sys.executable, "-m", f"{__package__}.job_process", *warm_up],
             stdin=subprocess.PIPE,
             # Ctrl+C spares a group of its own. A session of its own would undo its low priority.
             process_group=0,
