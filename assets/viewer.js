@@ -1,13 +1,5 @@
 /* The browser's half of components/viewer.py. Nothing here makes a request. */
 (() => {
-  const EYES = {
-    Oblique: [0.62, 0.78, 0.05],
-    Front: [0, 1, 0],
-    Right: [1, 0, 0],
-    Left: [-1, 0, 0],
-    Back: [0, -1, 0],
-    Top: [0, -0.001, 1],
-  };
   const DISTANCE = 1.38;
   const KEPT_ARRAYS = 60;
   const arrays = new Map(); // by key, the last used last
@@ -133,12 +125,12 @@
   }
 
   /* The live camera, as uirevision forgets it after a wheel zoom. */
-  function camera(name, view, first) {
+  function camera(name, view, scene) {
     const live = !view && stage(name)?._fullLayout?.scene?._scene?.getCamera();
     if (live) return live;
     const { clientWidth, clientHeight } = document.querySelector(`[data-viewer="${name}"]`) ?? {};
     const narrow = Math.max(1, (1.15 * clientHeight) / clientWidth || 1);
-    const [x, y, z] = EYES[view ?? first].map((part) => part * DISTANCE * narrow);
+    const [x, y, z] = scene.eyes[view ?? scene.view].map((part) => part * DISTANCE * narrow);
     return { eye: { x, y, z }, up: { x: 0, y: 0, z: 1 }, center: { x: 0, y: 0, z: 0 } };
   }
 
@@ -204,7 +196,7 @@
           aspectmode: "cube",
           dragmode: "turntable",
           hovermode: pickable || layers.some((layer) => layer.scale?.title || layer.labels.length) ? "closest" : false,
-          camera: camera(name, clicked || turned || undefined, scene.view),
+          camera: camera(name, clicked || turned || undefined, scene),
         },
       };
       const data = [...layers.map((layer) => trace(layer, at, scene.tilt, pickable)), marks];

@@ -99,13 +99,12 @@ def entries(options: dict[str, str], placeholder: str = "") -> list[Component]:
     return first + [html.Option(title, value=value) for value, title in options.items()]
 
 
-def choice(name: str, label: str, options: dict[str, str], **marks: Any) -> Component:
-    """A few options, all in view."""
+def choice(name: str, label: str, options: dict[str, str], value: str | None = None) -> Component:
+    """A few options, all in view. The ``value`` is shown until the user has chosen one of them."""
+    marks = data(control="", value=None if value is None else json.dumps(value))
     boxes = [
-        html.Label(
-            [_input(type="radio", name=name, value=value, **data(control="", **marks)), title]
-        )
-        for value, title in options.items()
+        html.Label([_input(type="radio", name=name, value=own, **marks), title])
+        for own, title in options.items()
     ]
     return html.Div(boxes, className="choice", role="radiogroup", **{"aria-label": label})
 

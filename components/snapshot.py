@@ -11,16 +11,7 @@ from ..engine.geometry.mesh import Mesh, join, unit
 from ..engine.geometry.rays import RayCaster
 from . import palette
 from .graph import Figure
-from .viewer import Layer, Morph, Scene
-
-EYES = {
-    "oblique": (0.62, 0.78, 0.05),
-    "top": (0, -0.001, 1),
-    "front": (0, 1, 0),
-    "right": (1, 0, 0),
-    "left": (-1, 0, 0),
-    "back": (0, -1, 0),
-}
+from .viewer import EYES, Layer, Morph, Scene
 
 
 def snapshot(scene: Scene, view: str, *, step: int | None = None, size: int = 420) -> bytes:
@@ -37,7 +28,7 @@ def snapshot(scene: Scene, view: str, *, step: int | None = None, size: int = 42
     colours = np.concatenate(
         [_corner_colours(layer, m, step) for layer, m in zip(layers, meshes, strict=True)]
     )
-    towards = unit(np.array(EYES[view], float))
+    towards = unit(np.array(EYES[view.capitalize()], float))
     right = unit(np.cross([0, 0, 1], towards))
     up = np.cross(towards, right)
     centre = (mesh.vertices.min(axis=0) + mesh.vertices.max(axis=0)) / 2

@@ -20,7 +20,8 @@ class Zone:
     """Where dropped files go: to the draft of a slot, to work that is ordered, or to a child's scans.
 
     A slot's upload is shown in its ``panel``. Scans that are for the ``next`` child start a new record,
-    unless the open one is still empty. ``private`` files reach the server under numbers.
+    unless the open one is still empty. ``private`` files reach the server under numbers,
+    unless one has an ending that is ``listed``: a table's rows refer to the others by name.
     """
 
     to: Slot | Order | None = None
@@ -28,6 +29,7 @@ class Zone:
     next: bool = False
     many: bool = False
     private: bool = False
+    listed: tuple[str, ...] = ()
 
     @property
     def json(self) -> dict[str, Any]:

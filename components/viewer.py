@@ -26,7 +26,15 @@ from .blocks import Component, button, row
 from .graph import graph, plain
 from .views import output
 
-VIEWS = ("Oblique", "Front", "Right", "Left", "Back", "Top")
+EYES = {
+    "Oblique": (0.62, 0.78, 0.05),
+    "Front": (0, 1, 0),
+    "Right": (1, 0, 0),
+    "Left": (-1, 0, 0),
+    "Back": (0, -1, 0),
+    "Top": (0, -0.001, 1),
+}
+"""The way from a scene's centre to the eye, in each view."""
 TOLERANCE = 0.03
 HEAD_MARKS = {"R": (1, 0, 0), "L": (-1, 0, 0), "Front": (0, 1, 0)}
 
@@ -115,7 +123,7 @@ def viewer(name: str, *, size: str = "large", pick: str = "") -> Component:
 
     Weights in the store ``part(name, "weights")`` replace those of the first layer.
     """
-    views = [button(view, {"viewer": name, "view": view}) for view in VIEWS]
+    views = [button(view, {"viewer": name, "view": view}) for view in EYES]
     slider = dmc.Slider(
         id=part(name, "step"),
         min=0,
@@ -198,7 +206,7 @@ def encode(scene: Scene, known: list[str] | None = None) -> dict[str, Any]:
         for layer in scene.layers
     ]
     ticks = [{"value": step, "label": label} for step, label in scene.ticks.items()]
-    return vars(scene) | {"layers": layers, "ticks": ticks, "arrays": arrays}
+    return vars(scene) | {"layers": layers, "ticks": ticks, "arrays": arrays, "eyes": EYES}
 
 
 def _is_wide(layer: Layer) -> bool:

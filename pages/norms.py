@@ -21,71 +21,73 @@ from ..engine.cranium.reference import HeadReference
 from ..engine.store.cache import cached
 from ..engine.validation import Table
 from ..server import references
-from ..server.work.drafts import Draft, Menu
+from ..server.work.drafts import Menu
 
 # For each type of reference: the measures that it offers, and the view of one.
 _VIEWS: dict[type, tuple[Any, Any]] = {
     CentileReference: (norm_views.centile_measures, norm_views.centile_view),
     HeadReference: (norm_views.head_measures, norm_views.head_view),
 }
+_SEXES = {"0": "Boys", "1": "Girls"}
 
 
 @dataclass(frozen=True)
-class NormDraft(Draft):
-    """What the user has chosen to see of one reference."""
+class NormDraft(Menu):
+    """What the user has chosen to see. It holds for any reference that has it, so two can be compared."""
 
     measure: str = ""
-    sex: str | None = None
+    sex: str = "0"
     colouring: str = next(iter(COLOURINGS))
 
     @cached_property
     def name(self) -> str:
         """The first reference stands in for one that has been removed."""
         offered = references.offered(tuple(_VIEWS))
-        return self.of if self.of in offered else next(iter(offered))
+        return self.reference if self.reference in offered else next(iter(offered))
 
     @cached_property
-    def reference(self) -> Any:
+    def shown(self) -> Any:
         return references.library().get(self.name).reference
 
     @property
     def head_name(self) -> str:
         """The reference's own if it has a shape, and otherwise the built-in head's."""
-        return self.name if isinstance(self.reference, HeadReference) else "head"
+        return self.name if isinstance(self.shown, HeadReference) else "head"
 
     @cached_property
     def measures(self) -> dict[str, str]:
-        return _VIEWS[type(self.reference)][0](self.reference)
+        return _VIEWS[type(self.shown)][0](self.shown)
 
     def curves(self, sex: int) -> norm_views.View:
         measure = self.measure if self.measure in self.measures else next(iter(self.measures))
-        return _VIEWS[type(self.reference)][1](self.reference, measure, sex)
+        return _VIEWS[type(self.shown)][1](self.shown, measure, sex)
 
     @cached_property
+    def sexes(self) -> dict[str, str]:
+        """Those for which there are curves."""
+        return {key: title for key, title in _SEXES.items() if self.curves(int(key))[-1]} or _SEXES
+
+    @property
     def shown_sex(self) -> int:
-        """A reference of girls alone opens on them."""
-        return int(self.sex) if self.sex else int(not self.curves(0)[-1])
+        return int(self.sex if self.sex in self.sexes else next(iter(self.sexes)))
 
 
-_MENU = Slot("norms", Menu)
-_NORM = Slot("norm", NormDraft, within=_MENU.name)
-_CHOSEN = _MENU.outlet("chosen")
-_CURVES = _NORM.outlet("curves", only=("measure", "sex"))
-_HEAD = _NORM.outlet("head", only=("sex", "colouring"))
-_SKULL = _NORM.outlet("skull", only=("sex",))
-_SAVED = SavedFold(_MENU)
+_NORM = Slot("norm", NormDraft)
+_CURVES = _NORM.outlet("curves", only=("reference", "turn", "measure", "sex"))
+_HEAD = _NORM.outlet("head", only=("reference", "sex", "colouring"))
+_SKULL = _NORM.outlet("skull", only=("reference", "sex"))
+_SAVED = SavedFold(_NORM)
 
 
 def layout(reference: str = "", **_query: str) -> Component:
     offered = references.offered(tuple(_VIEWS))
-    sexes = controls.choice("sex", "Sex", {"0": "Boys", "1": "Girls"})
     chosen = blocks.row(
-        controls.menu("reference", "Reference", offered, id="norm-reference", keep=_MENU.name),
+        controls.menu("reference", "Reference", offered, id="norm-reference"),
         controls.menu("measure", "Measure", {}, id="norm-measure"),
-        html.Div(sexes, id="norm-sex"),
+        html.Div(id="norm-sex"),
     )
     parts = [
-        blocks.card(None, chosen, importer(_MENU), _SAVED.layout()),
+        blocks.card(None, chosen, importer(_NORM), _SAVED.layout()),
         blocks.columns(
             blocks.card(
                 "Curves",
@@ -110,8 +112,7 @@ def layout(reference: str = "", **_query: str) -> Component:
         "Norms",
         "What each reference expects, where it comes from, and what it cannot say.",
         controls.kept(_NORM.name, *parts, className="stack"),
-        _MENU.layout(_CHOSEN, linked=reference, reference=next(iter(offered))),
-        _NORM.layout(_CURVES, _HEAD, _SKULL),
+        _NORM.layout(_CURVES, _HEAD, _SKULL, linked=reference, reference=next(iter(offered))),
     )
 
 
@@ -119,22 +120,22 @@ def layout(reference: str = "", **_query: str) -> Component:
 class Curves:
     references: Component = output("norm-reference", blank=no_update)
     measures: Component = output("norm-measure")
-    sex: str = output("norm-sex", "data-value", "0")
+    sexes: Component = output("norm-sex")
     chart: Figure = output("norm-chart", "figure", EMPTY)
     caption: str = output("norm-caption")
     table: Component = output("norm-table")
     sources: Component = output("norm-sources")
 
 
-@shows("norm-curves", "norm-table", "norm-sources", norm=_CURVES.input, menu=_CHOSEN.input)
+@shows("norm-curves", "norm-table", "norm-sources", norm=_CURVES.input)
 def show_curves(norm: NormDraft) -> Curves:
     head = references.named(norm.head_name, HeadReference)
-    first, *others = dict.fromkeys([*norm.reference.sources, *head.sources])
+    first, *others = dict.fromkeys([*norm.shown.sources, *head.sources])
     chart, caption, columns, body = norm.curves(norm.shown_sex)
     return Curves(
         references=controls.entries(references.offered(tuple(_VIEWS))),
         measures=controls.entries(norm.measures),
-        sex=str(norm.shown_sex),
+        sexes=controls.choice("sex", "Sex", norm.sexes, value=str(norm.shown_sex)),
         chart=chart,
         caption=caption,
         table=blocks.table(Table("The reference's values", columns, [[*row] for row in body])),

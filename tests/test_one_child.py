@@ -287,3 +287,12 @@ def test_many_children_give_the_same_table_on_the_page_and_by_command(visit, com
     assert ours[f"{CIRCUMFERENCE}_z"].notna().tolist() == [False, False, True]  # from its header
     projected = project("head", folder).frame
     assert projected[f"{CIRCUMFERENCE}_z"][2] == ours[f"{CIRCUMFERENCE}_z"][2]
+
+    (listing := folder / "scans.csv").write_text("id,file,sex,age_days\nb,at-6.ply,M,183")
+    click(page, "Clear")
+    upload(page, page.get_by_role("button", name="Measure many children"), listing, paths[1])
+    expect(page.locator("#scan-list")).to_contain_text("183")
+    ours = pd.read_csv(saved(page, "Export CSV", tmp_path / "page.csv"))
+    assert (
+        ours[f"{CIRCUMFERENCE}_z"].tolist() == measure(folder).frame[f"{CIRCUMFERENCE}_z"].tolist()
+    )

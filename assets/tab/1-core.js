@@ -90,7 +90,7 @@ window.calvaria = (() => {
   const suggested = new WeakMap();
   /* A control shows its owner's value. Without one that it offers, it shows the server's `data-value`. */
   function showValue(control) {
-    const fallback = json(control.closest("[data-value]"), "value");
+    const fallback = json(control, "value");
     if (!control.name) {
       const suggestion = JSON.stringify([fallback, control.closest("[data-for]")?.dataset.for]);
       if (suggested.get(control) !== suggestion) control.value = fallback ?? "";
@@ -98,11 +98,10 @@ window.calvaria = (() => {
     }
     let value = keeperOf(control)?.get?.(control.name, keyOf(control)) ?? fallback;
     if (control.type === "checkbox") return (control.checked = Boolean(value));
+    const options = control.options ?? (control.type === "radio" && all("input", control.closest("[role=radiogroup]")));
+    const offered = [...(options || [])].map((option) => option.value);
+    if (options && !offered.includes(value)) value = offered.includes(fallback) || !control.options ? fallback : offered[0];
     if (control.type === "radio") return (control.checked = control.value === value);
-    if (control.options) {
-      const offered = [...control.options].map((option) => option.value);
-      value = [value, fallback, offered[0]].find((one) => offered.includes(one));
-    }
     if (control.value !== (value ?? "")) control.value = value ?? "";
   }
 
@@ -134,7 +133,7 @@ window.calvaria = (() => {
   const style = document.head.appendChild(document.createElement("style"));
   /* Hides each answer that is for an owner other than those on show. */
   function hideOthers() {
-    const shown = Object.values(keepers).map((keeper) => `[data-for="${keeper.mark?.() ?? ""}"]`);
+    const shown = Object.values(keepers).map((keeper) => `[data-for="${CSS.escape(keeper.mark?.() ?? "")}"]`);
     const rule = `[data-for]:not(${[...new Set(shown)].join(",")}) { visibility: hidden; }`;
     if (style.textContent !== rule) style.textContent = rule;
   }

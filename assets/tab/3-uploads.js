@@ -69,7 +69,8 @@
     try {
       const chosen = await listing;
       if (chosen.length > 1 && !zone.many) throw Error("Drop one file at a time.");
-      const [files, names] = zone.private ? numbered(chosen) : [chosen, {}];
+      const isListed = chosen.some(([file]) => zone.listed.some((ending) => file.name.toLowerCase().endsWith(ending)));
+      const [files, names] = zone.private && !isListed ? numbered(chosen) : [chosen, {}];
       const upload = await transmit(files, (share) => {
         if (share - ticket.share >= 0.01) (ticket.share = share), refresh();
         return isWanted();

@@ -97,6 +97,7 @@
     isShown: ({ owner }) => !owner || slotOf(owner),
     done(_ticket, { changes, record, page }) {
       for (const [id, values] of Object.entries(changes)) if (withId(id)) change(withId(id), values);
+      if (record) document.activeElement?.blur(); // or the next keys would go to the child who is opened
       if (record) window.calvaria.records.add(record);
       if (page) window.dash_clientside.set_props("destination", { href: `${page}?${newId().slice(0, 4)}` }); // a new value each time
     },

@@ -5,6 +5,7 @@
 (() => {
   const { storage, newId, json, jobs } = window.calvaria;
   const KEPT_STEPS = 30;
+  const STORED_SCANS = 600_000; // characters of scans that a record's steps may take of the tab's storage
 
   const config = () => json(document.querySelector("[data-records]"), "records");
   /* The ids, the open one first and then as they were last open. */
@@ -12,8 +13,14 @@
   const records = new Map(order.map((id) => [id, storage.read(id)]).filter(([, record]) => record));
   order = [...records.keys()];
 
+  /* The latest steps that fit. The others last until a reload. */
+  function fitting(steps) {
+    let room = STORED_SCANS;
+    return steps.slice(steps.findLastIndex(({ row, patch }) => (room -= (row ?? patch)?.cells.data?.length ?? 0) < 0) + 1);
+  }
+
   function save(record) {
-    storage.write(record.id, record);
+    storage.write(record.id, { ...record, undo: fitting(record.undo), redo: fitting(record.redo) });
     storage.write("records", order);
   }
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 from dash import Input, html
 
 from ...engine.io.export import write_table
+from ...engine.io.tables import TABLES
 from ...engine.result import Result
 from ...engine.validation import Table
 from ...engine.visits.measures import MEASURES
@@ -22,7 +22,9 @@ from ..views import on_click, output, shows
 
 _SLOT = Slot("many", ManyDraft)
 _TABLES = _SLOT.outlet("tables")
-MANY = Zone(Order(MeasureMany, "many", {"many": _SLOT.name}), many=True, private=True)
+MANY = Zone(
+    Order(MeasureMany, "many", {"many": _SLOT.name}), many=True, private=True, listed=TABLES
+)
 
 
 def many_card() -> blocks.Component:
@@ -46,13 +48,9 @@ def _table(many: ManyDraft) -> pd.DataFrame:
     def rows(job: str, drop: Drop) -> pd.DataFrame:
         table = Result.read(item(job) / RESULT).frame
         assert table is not None
-        files = (
-            [drop.named(Path(name).name) for name in table.pop("file")]
-            if "file" in table
-            else [drop.title]
-        )
-        table.insert(0, "file", files)
-        return table.assign(note=table["note"].map(drop.named))
+        if len(table) == 1 and "file" not in table:
+            table.insert(0, "file", drop.title)
+        return table.assign(**{h: table[h].map(drop.named) for h in ("file", "note") if h in table})
 
     table = pd.concat([rows(*one) for one in many.tables.items()], ignore_index=True)
     return table[sorted(table, key="note".__eq__)]

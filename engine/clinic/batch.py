@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -83,7 +82,7 @@ def measure_batch(
     rows = [reading_row(one.found) if one.found else {} for one in outcomes]
     notes = [[row.pop("note", ""), one.note] for row, one in zip(rows, outcomes, strict=True)]
     if table is None:
-        table = pd.DataFrame({"file": [_file(one.member) for one in outcomes]})
+        table = pd.DataFrame({"file": [str(many.folder / one.name) for one in many.members]})
     else:
         for index, (change, note) in _changes(outcomes).items():
             rows[index]["vault_change_mm"] = round(change, 2) + 0.0
@@ -92,10 +91,6 @@ def measure_batch(
     added["note"] = [" ".join(filter(None, texts)) for texts in notes]
     found = Result.of_rows([*many.remarks], append_columns(table, dict(added.items())))
     return Batch(**vars(found.read_from(*many.inputs)), outcomes=outcomes)
-
-
-def _file(member: Member) -> str:
-    return str(member.source) if isinstance(member.source, Path) else member.name
 
 
 def _torn(scans: list[tuple[Member, Reading]]) -> str:

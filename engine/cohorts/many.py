@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -41,11 +41,15 @@ class Outcome(Generic[T]):
 
 @dataclass(frozen=True)
 class Many:
-    """Subjects, with the user's ``table`` of them if there is one, and how that was read."""
+    """Subjects, with the user's ``table`` of them if there is one, and how that was read.
+
+    The members of a folder are named within it. It is the ``folder`` if the user may see its path.
+    """
 
     members: list[Member]
     table: pd.DataFrame | None = None
     remarks: tuple[str, ...] = ()
+    folder: Path = field(default_factory=Path)
 
     @classmethod
     def listed(cls, source: Source, choices: Choices, *, confined: bool = False) -> "Many":
@@ -97,7 +101,8 @@ def many_in(
         if source.is_dir() or (scans and not lists_files(source)):
             marks = [] if scans else filter(_holds_landmarks, folder.rglob("[!.]*"))
             files = {*marks, *(one for one in scans_in(folder) if isinstance(one, Path))} - {folder}
-            return Many(members_named(sorted(files), folder)) if files else None
+            members = members_named(sorted(files), folder)
+            return Many(members, folder=Path() if confined else folder) if files else None
     if lists_files(source):
         return Many.listed(source, choices, confined=confined)
     if scans or is_mesh(source) or (isinstance(source, Path) and not _holds_landmarks(source)):
@@ -105,8 +110,8 @@ def many_in(
     found = load_specimens(source)
     if len(found) < 2:
         return None
-    members = zip(members_of_specimens(found, choices), found, strict=True)
-    return Many([replace(member, source=_as_table(one)) for member, one in members])
+    pairs = zip(members_of_specimens(found, choices), found, strict=True)
+    return Many([replace(member, source=_as_table(one)) for member, one in pairs])
 
 
 def _holds_landmarks(file: Path) -> bool:

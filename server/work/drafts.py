@@ -28,8 +28,10 @@ class Drop:
         return uploaded(self.upload)
 
     def named(self, text: str) -> str:
-        """Put each file's own name in place of its number."""
-        return re.sub(r"file-\d+(\.\w+)*", lambda name: self.names.get(name[0], name[0]), text)
+        """Put each file's own name in place of its number, and the title in place of their folder."""
+        numbered = r"(?:\d{4}/)?(file-\d+(?:\.\w+)*)"
+        text = re.sub(numbered, lambda name: self.names.get(name[1], name[0]), text)
+        return text.replace("“files”", f"“{self.title}”")
 
 
 @dataclass(frozen=True)
