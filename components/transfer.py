@@ -40,7 +40,7 @@ class Zone:
     def button(self, label: str) -> Component:
         return action(label, "browse", zone=self.json)
 
-    def area(self, label: str, hint: Component, *, folder: bool = False) -> Component:
+    def area(self, label: Component, hint: Component, *, folder: bool = False) -> Component:
         """A place to drop files, perhaps with a button that chooses a ``folder``."""
         face = action([html.Strong(label), html.Span(hint)], "browse", zone=self.json)
         face.className = "dropzone"

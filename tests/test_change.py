@@ -45,7 +45,7 @@ def test_the_order_of_rows_plays_no_part():
 
 @pytest.mark.parametrize("ages", [[238, 239], [800, 801]], ids=["64 weeks", "end of correction"])
 def test_the_step_between_two_curves_is_not_growth(ages):
-    table = child(ages, [41, 41.01], sex="F", gestation=30, tape_error=0.5)
+    table = child(ages, [41, 41.01], sex="F", gestation=30, tape_error="0.5mm")
     assert abs(table["head_z"].diff().iloc[1]) > 0.1
     assert abs(table["head_change_z"].iloc[1]) < 0.15
 
@@ -81,11 +81,13 @@ def test_typical_children_are_flagged_as_often_as_by_one_step(visits):
     assert 0.04 <= flagged[:, -1].mean() <= 0.06
 
 
-def test_a_repeated_row_changes_nothing_and_a_second_reading_firms_the_flag():
+def test_a_repeated_row_changes_nothing_and_the_largest_reading_of_a_day_counts():
     ages, heads = [59, 120, 181], [38, 40.5, 45.5]
     once = child(ages, heads)["head_drift_z"].iloc[-1]
-    assert child([*ages, 181], [*heads, 45.5])["head_drift_z"][2:].tolist() == [once, once]
-    assert (child([*ages, 181], [*heads, 45.6])["head_drift_z"][2:] > once + 0.3).all()
+    for readings in ([45.5, 45.5], [45.5, 44.9], [44.9, 45.5]):
+        assert (
+            child([*ages, 181], [*heads[:2], *readings])["head_drift_z"][2:].tolist() == [once] * 2
+        )
 
 
 def test_a_clinic_of_growing_heads_does_not_hide_them_in_its_tape_error():

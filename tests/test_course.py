@@ -65,7 +65,7 @@ def test_quadrants_match_the_closed_form_and_swap_in_a_mirror():
 def test_a_scan_that_may_be_another_childs_counts_for_nothing_until_it_is_confirmed():
     scan = engine.measure(PHOTO).reading.scan
 
-    def assessed(*headers, confirmed=False, **facts):
+    def assessed(*headers, confirmed=(), **facts):
         scans = (KeptScan.of("6mo", replace(scan, **header)) for header in headers)
         case = Case(scans=tuple(replace(one, confirmed=confirmed) for one in scans), **facts)
         return assess(case, engine.reference("who"), engine.reference("head"))
@@ -73,13 +73,16 @@ def test_a_scan_that_may_be_another_childs_counts_for_nothing_until_it_is_confir
     boy, girl = ({"header": Child(sex)} for sex in Sex)
     first, second = ({"patient": Patient(id)} for id in "ab")
     born = {"patient": Patient(born=parse_date("2026-03-02"))}
-    assert assessed(girl, sex="M").doubts == {0: "Its header says a girl."}
+    assert assessed(girl, sex="M").doubts == {0: {"sex": "Its header says a girl."}}
     assert assessed(girl, sex="M").latest("head") is None
     assert assessed(boy, girl).doubts.keys() == {1} and assessed(boy, girl).child.sex == Sex.MALE
     assert assessed(first, {}, second, first).doubts.keys() == {2}
     assert not assessed(born, birth_date="2 Mar 2026").doubts
-    assert "2026-03-02" in assessed(born, birth_date="3 Feb 2026").doubts[0]
-    assert len(assessed(first, second, confirmed=True).readings) == 2
+    assert "2026-03-02" in assessed(born, birth_date="3 Feb 2026").doubts[0]["birth"]
+    assert len(assessed(first, second, confirmed=("patient",)).readings) == 2
+    later = assessed(born | girl, confirmed=("sex",), sex="M", birth_date="3 Feb 2026")
+    assert later.doubts[0].keys() == {"birth"}
+    assert "age of 5 weeks" in assessed({"header": Child(Sex.MALE, 40)}).queries[1, "when"]
 
 
 def test_an_id_whose_scans_are_of_two_children_gets_no_change():

@@ -46,6 +46,11 @@ def test_swapped_ears_and_the_other_frame_are_corrected_with_a_warning(move):
         assert word in scan.warnings[0]
 
 
+def test_one_misplaced_ear_is_not_taken_for_the_other():
+    with pytest.raises(InputError, match="do not lie where"):
+        measure_photo(MOVE.mesh(PORTRAIT), {"tragus_right": MOVE(MARKS["tragus_left"])})
+
+
 def test_landmarks_of_another_scan_are_refused():
     for shift in ([0, 0, 50], [400, 0, 0]):
         with pytest.raises(InputError, match="this scan's frame"):

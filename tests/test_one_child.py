@@ -243,6 +243,7 @@ def test_the_page_the_report_and_the_downloads_tell_of_the_chosen_scans(visit, t
         for text in words:
             expect(page.locator("#scan-answer")).to_contain_text(text)
             assert text in report
+        assert f"In the scan at {scans[shown].when[0]} months" in report  # for the parents
         expect(page.locator("#scan-answer .tiles")).to_contain_text(f"{cvai[shown]:.1f}%")
         row = pd.read_csv(saved(page, "Download CSV", tmp_path / "row.csv")).iloc[0]
         assert (row["file"], row["cvai_percent"]) == (scans[shown].name, round(cvai[shown], 2))
@@ -270,7 +271,7 @@ def test_clinicians_and_parents_are_told_of_the_same_change(visit, tmp_path):
     open_case(page, Case("A", "M", scans=(kept(5, 6), kept(7, -6))), tmp_path)
     expect(page.locator("#scan-answer")).to_contain_text("on the other side, which is beyond")
     report = report_text(page, tmp_path)
-    assert "The flatter side has changed" in report and "not clearly changed" not in report
+    assert "the flatter side has changed" in report and "not clearly changed" not in report
 
 
 def test_many_children_give_the_same_table_on_the_page_and_by_command(visit, command, tmp_path):

@@ -50,6 +50,24 @@ def test_any_dataframe_gives_the_plain_ones_scores(table):
         np.testing.assert_array_equal(score(table)[column], score(VISITS)[column])
 
 
+def test_every_verb_reads_the_levels_of_an_index():
+    scans = pd.DataFrame({"id": "a", "file": [PHOTO, PHOTO], "sex": "M", "age_days": [170, 190]})
+    columns = ["sex", "skin_circumference_mm_z", "vault_change_mm"]
+    assert (
+        measure(scans.set_index(["id", "sex"])).frame[columns].equals(measure(scans).frame[columns])
+    )
+    indexed = fit("shape", cohort().set_index(["id", "landmark"])).reference
+    assert indexed.mean == pytest.approx(fit("shape", cohort()).reference.mean)
+
+
+def test_a_folder_is_measured_alike_with_its_last_result_in_it(command, tmp_path):
+    (folder := tmp_path / "scans").mkdir()
+    for name in "ab":
+        write_mesh(PHOTO, folder / f"{name}.ply")
+    first, second = (command("measure", folder, "-o", folder / "out.csv") for _ in range(2))
+    assert first == second and first[0] == 0
+
+
 def test_a_tape_error_has_a_unit_or_is_plainly_millimetres(command, tmp_path):
     VISITS.to_csv(tmp_path / "visits.csv", index=False)
     right = score(VISITS, tape_error=4)["head_drift_z"][2]
@@ -69,6 +87,8 @@ def test_no_result_writes_over_its_input(tmp_path):
     for result, path in (
         (measure(scan), scan),
         (measure(listing), listing),
+        (measure(tmp_path), listing),
+        (project("head", tmp_path), listing),
         (project("who", visits), visits),
         (project("head", scan, sex="M", age=180, to_age=300), scan),
         (project(file, PENTAGON), file),

@@ -115,6 +115,10 @@ def test_dicom_of_another_patient_or_birth_raises_a_question(visit, tmp_path):
     expect(page.locator("#toast")).to_contain_text("may be another child's")
     question.get_by_role("button", name="It is another child's").click()
     expect(page.locator(".scan-row")).to_have_count(1)
+    click(page, "Undo")
+    expect(question).to_be_visible()
+    expect(menu(page, CHILDREN)).to_be_hidden()
+    click(page, "Redo")
 
     birth = page.locator(".field", has=page.get_by_label("Date of birth"))
     page.get_by_label("Date of birth").fill("10 Mar 2026")
@@ -184,9 +188,16 @@ def test_of_one_file_that_is_in_a_record_twice_only_the_one_on_show_moves(visit,
     choose(page, "Show", "Landmarks")
     choose(page, "Click to move", "sellion")
     page.get_by_label("Move up by 1 mm").click()
-    expect(page.locator("#scan-answer")).to_contain_text("Moved by the user")
+    expect(page.locator("#scan-answer")).to_contain_text("Moved by the user: sellion.")
+    choose(page, "Click to move", "tragus left")
+    with holding(page, "**/jobs/*"):
+        page.get_by_label("Move up by 1 mm").click()
+        click(page, "Undo")  # of the move that is still being measured, and not of the first
+    expect(page.locator(".scan-row progress:visible")).to_have_count(0)
     first, second = read_case(saved(page, "Save", tmp_path / "case")).scans
     assert (first.moved, second.moved) == ((), ("sellion",)) and first.data != second.data
+    click(page, "Redo")
+    expect(page.locator("#scan-answer")).to_contain_text("Moved by the user: sellion, tragus left.")
 
 
 def test_a_reference_of_another_measure_is_not_offered_and_no_answer_outstays_its_child(

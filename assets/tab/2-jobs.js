@@ -8,7 +8,7 @@
   /* By a ticket's `keeper`: { given(ticket), done(ticket, outcome), failed(ticket), dismissed(ticket) }. */
   const owners = {};
   let tickets = (storage.read("tickets") ?? []).map((ticket) =>
-    ticket.state === "uploading" ? { ...ticket, state: "cut", message: "The upload was cut off. Drop the file in again." } : ticket);
+    ticket.state === "uploading" ? { ...ticket, state: "cut", message: "The upload was cut off." } : ticket);
   const followed = new Set();
 
   const isActive = ({ state }) => ["uploading", "waiting", "running"].includes(state);

@@ -14,9 +14,9 @@
   order = [...records.keys()];
 
   /* The latest steps that fit. The others last until a reload. */
-  function fitting(steps) {
+  function fitting(list) {
     let room = STORED_SCANS;
-    return steps.slice(steps.findLastIndex(({ row, patch }) => (room -= (row ?? patch)?.cells.data?.length ?? 0) < 0) + 1);
+    return list.slice(list.findLastIndex((step) => (room -= (step.row ?? step).cells?.data?.length ?? 0) < 0) + 1);
   }
 
   function save(record) {
@@ -89,29 +89,46 @@
     save(record);
   }
 
-  /* Carries out a step, and gives the step that takes it back. A step removes a row, puts one back or patches one. */
-  function apply(record, { list, key, at, row, patch }) {
-    const rows = record[list];
-    const index = rows.findIndex((one) => one.key === key);
-    if (patch) {
-      const { file, cells } = rows[index];
-      const before = { file, cells: Object.fromEntries(Object.keys(patch.cells).map((name) => [name, cells[name]])) };
-      Object.assign(rows[index], { file: patch.file, cells: { ...cells, ...patch.cells }, problem: "" });
-      return { list, key, patch: before };
-    }
-    if (row) {
-      record[list] = rows.toSpliced(at, 0, row).filter((one) => !one.filler);
-      return { list, key };
-    }
-    jobs.remove((ticket) => ticket.row === key);
-    const [removed] = rows.splice(index, 1);
-    if (!record.visits.length) record.visits.push({ ...blankVisit(), filler: true });
-    return { list, key, at: index, row: { ...removed, filler: false } };
+  /* By its `kind`: a function that carries out a step on a record, and gives the step that takes it back. */
+  const steps = {
+    remove(record, { list, key }) {
+      const at = record[list].findIndex((one) => one.key === key);
+      const [row] = record[list].splice(at, 1);
+      cancel(record, (ticket) => ticket.row === key);
+      if (!record.visits.length) record.visits.push({ ...blankVisit(), filler: true });
+      return { kind: "restore", list, key, at, row: { ...row, filler: false } };
+    },
+    restore(record, { list, key, at, row }) {
+      record[list] = record[list].toSpliced(at, 0, row).filter((one) => !one.filler);
+      return { kind: "remove", list, key };
+    },
+    /* Changes some of a scan's `cells`, and perhaps its `file`. */
+    patch(record, { key, cells, file }) {
+      const row = record.scans.find((one) => one.key === key);
+      const before = Object.fromEntries(Object.keys(cells).map((name) => [name, row.cells[name]]));
+      const back = { kind: "patch", key, cells: before, file: file && row.file };
+      Object.assign(row, { file: file ?? row.file, cells: { ...row.cells, ...cells }, problem: "" });
+      return back;
+    },
+  };
+
+  /* Cancels tickets, and forgets the steps that would have cancelled them. */
+  function cancel(record, test) {
+    const names = jobs.where(test).map(({ name }) => name);
+    jobs.remove(test);
+    record.undo = record.undo.filter(({ ticket }) => !names.includes(ticket));
   }
 
   /* Undo is for what takes something away. Each step touches its own row alone, so nothing entered since is lost. */
-  const perform = (record, step) => edit(record, () => Object.assign(record, { undo: [...record.undo, apply(record, step)].slice(-KEPT_STEPS), redo: [] }));
-  const travel = (from, to) => open()[from].length && edit(open(), (record) => record[to].push(apply(record, record[from].pop())));
+  const perform = (record, step) => edit(record, () => {
+    const back = steps[step.kind](record, step);
+    Object.assign(record, { undo: [...record.undo, back].slice(-KEPT_STEPS), redo: [] });
+  });
+  const travel = (from, to) => open()[from].length && edit(open(), (record) => {
+    const step = record[from].pop();
+    const back = steps[step.kind](record, step);
+    if (back) record[to].push(back);
+  });
 
   /* For the server. A scan that is not yet measured is no part of it. */
   function snapshot(record) {
@@ -130,7 +147,7 @@
 
   window.calvaria.preferences = preferences;
   window.calvaria.records = {
-    config, open, show, close, save, edit, perform, snapshot, restate, prefer, blank, blankVisit,
+    config, open, show, close, save, edit, steps, perform, cancel, snapshot, restate, prefer, blank, blankVisit,
     get: (id) => records.get(id),
     list: () => order.map((id) => records.get(id)),
     add: (given, disposable) => (open(), show(create(given, disposable).id)),

@@ -9,12 +9,43 @@
   const ticketsOf = (row) => jobs.where((ticket) => ticket.row === row.key);
   const blankRow = (name, file) => ({ key: newId(), cells: { when: "", data: "", name }, file: { ...records.config().file, ...file } });
 
-  /* `change` holds the options that differ from the row's, and `move` is a landmark's. */
+  /* What is `given` may hold a `change` of the row's options, or a landmark's `move`. */
   function measure(record, row, given = {}, after = 0) {
     row.problem = "";
     records.save(record);
     return jobs.add({ keeper: "scans", owner: record.id, panel: "scans", row: row.key, work: records.config().work, given, after });
   }
+
+  const again = (record, { key }, given) => records.perform(record, { kind: "order", key, given });
+
+  Object.assign(records.steps, {
+    /* Measuring a scan again is a step from the moment that it is asked for, so Undo can cancel it. */
+    order(record, { key, given }) {
+      const ticket = measure(record, record.scans.find((one) => one.key === key), given);
+      return { kind: "cancel", key, ticket: ticket.name };
+    },
+    cancel(_record, { key, ticket: name }) {
+      const [{ given: { change, move } }] = jobs.where((ticket) => ticket.name === name);
+      jobs.remove((ticket) => ticket.name === name);
+      return { kind: "order", key, given: { change, move } };
+    },
+    /* A scan that is another child's leaves for a record of its own. */
+    part(record, { key }) {
+      const [{ at, row }, other] = [records.steps.remove(record, { list: "scans", key }), records.blank()];
+      records.edit(other, ({ scans }) => scans.push(row));
+      return { kind: "rejoin", key, at, other: other.id };
+    },
+    /* It comes back if it is still there. A record that holds nothing else is closed. */
+    rejoin(record, { key, at, other: id }) {
+      const other = records.get(id);
+      if (!other?.scans.some((row) => row.key === key)) return void (record.undo = record.undo.filter((step) => step.key !== key));
+      records.steps.restore(record, { list: "scans", key, at, row: records.steps.remove(other, { list: "scans", key }).row });
+      for (const list of ["undo", "redo"]) other[list] = other[list].filter((step) => step.key !== key);
+      if (isNamed(other) || isMeasured(other)) records.save(other);
+      else records.close(id);
+      return { kind: "part", key };
+    },
+  });
 
   /* A scan that was refused is tried again. What is told while it is being tried counts if that fails. */
   function retry(record, row, typing) {
@@ -26,7 +57,7 @@
 
   /* Sets the unit, or that it is bone. */
   function setOption(record, row, name, value) {
-    if (row.cells.data) return void measure(record, row, { change: { [name]: value, landmarks: {} } });
+    if (row.cells.data) return again(record, row, { change: { [name]: value, landmarks: {} } });
     row.file[name] = value;
     jobs.remove((ticket) => ticket.row === row.key && ticket.state !== "uploading");
     retry(record, row);
@@ -44,8 +75,8 @@
     },
     failed(ticket) {
       const [record, row] = [records.get(ticket.owner), rowOf(ticket)];
-      jobs.remove((one) => one === ticket);
-      row.problem = ticket.message;
+      records.cancel(record, (one) => one === ticket);
+      row.problem = `${ticket.message}${row.file?.drop?.upload || row.file?.sample ? "" : " Give the file with “Add scans to this child”."}`;
       if (row.told) retry(record, row);
       records.save(record);
     },
@@ -53,7 +84,9 @@
       const [record, row] = [records.get(ticket.owner), rowOf(ticket)];
       if (row.cells.data) {
         const [{ file, cells: { data, moved } }] = scans;
-        return records.perform(record, { list: "scans", key: row.key, patch: { file, cells: { data, moved } } });
+        const back = records.steps.patch(record, { key: row.key, file, cells: { data, moved } });
+        record.undo = record.undo.map((step) => (step.ticket === ticket.name ? back : step));
+        return records.save(record);
       }
       const rows = scans.map((found, at) => ({ ...found, key: at ? newId() : row.key }));
       if (rows.length === 1) rows[0].cells.when ||= row.cells.when;
@@ -62,10 +95,11 @@
     },
   };
 
+  const isNamed = ({ facts }) => facts.label || facts.sex || facts.birth_date;
   const isMeasured = ({ visits, scans }) =>
     scans.some((row) => row.cells.data || !row.problem) || visits.some(({ cells: { when, ...values } }) => Object.values(values).some(Boolean));
 
-  /* With `next`, a child who has measurements is left for a new one. */
+  /* With `next`, a child who has measurements is left for a new one. The drop zone says which it will be. */
   receivers.scans = ({ next }, drop, tops) => {
     const record = next && isMeasured(records.open()) ? records.show(records.blank().id) : records.open();
     const row = { ...blankRow(drop.title), several: tops.length > 1 };
@@ -87,35 +121,23 @@
     const last = ticketsOf(row).at(-1);
     const waiting = last?.state === "waiting" && last.given.move?.name === name && last.given.move.by;
     if (waiting && how.by) last.given.move.by = waiting.map((mm, axis) => mm + how.by[axis]);
-    else measure(record, row, { move: { name, seen, ...how } });
+    else again(record, row, { move: { name, seen, ...how } });
     jobs.save();
   };
   acts["reset-landmarks"] = ({ scan }) => {
     const row = records.open().scans.find((one) => one.key === scan);
-    if (row) measure(records.open(), row, { change: { landmarks: {} } });
+    if (row) again(records.open(), row, { change: { landmarks: {} } });
   };
 
   acts["remove-scan"] = ({ key }) => {
     const record = records.open();
-    if (record.scans.find((row) => row.key === key).cells.data) return records.perform(record, { list: "scans", key });
+    if (record.scans.find((row) => row.key === key).cells.data) return records.perform(record, { kind: "remove", list: "scans", key });
     jobs.remove((ticket) => ticket.row === key);
     record.scans = record.scans.filter((row) => row.key !== key);
     records.save(record);
   };
 
-  /* The two answers to a scan that may be another child's. */
-  acts["confirm-scan"] = ({ key }) => records.perform(records.open(), {
-    list: "scans", key, patch: { file: records.open().scans.find((row) => row.key === key).file, cells: { confirmed: true } },
-  });
-  acts["part-scan"] = ({ key }) => {
-    const record = records.open();
-    const row = record.scans.find((one) => one.key === key);
-    jobs.remove((ticket) => ticket.row === key);
-    records.edit(records.blank(), ({ scans }) => scans.push(row));
-    records.edit(record, () => {
-      for (const list of ["scans", "undo", "redo"]) record[list] = record[list].filter((one) => one.key !== key);
-    });
-  };
+  acts["part-scan"] = ({ key }) => records.perform(records.open(), { kind: "part", key });
 
-  window.calvaria.scans = { retry, setOption, optionOf, ticketsOf };
+  window.calvaria.scans = { retry, setOption, optionOf, ticketsOf, isMeasured };
 })();

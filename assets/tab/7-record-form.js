@@ -19,7 +19,7 @@
 
   const titleOf = ({ facts, number }, among = []) => facts.label.trim() || (among.length > 1 ? `Unnamed child ${number}` : "Unnamed child");
   const isBusy = ({ id }) => jobs.where(({ owner }) => owner === id).length > 0;
-  const stepName = (step) => (step.patch ? "the change to a scan" : `the removal of a ${step.list.slice(0, -1)}`);
+  const stepName = ({ list }) => (list ? `the removal of a ${list.slice(0, -1)}` : "the change to a scan");
 
   keepers.record = {
     mark: () => open().id,
@@ -37,6 +37,7 @@
         elsewhere: busy.length ? `Scans are still being measured for ${busy.join(" and ")}, and will join that record.` : "",
         undo: record.undo.length && `Undo ${stepName(record.undo.at(-1))}`,
         redo: record.redo.length && `Redo ${stepName(record.redo.at(-1))}`,
+        whose: scans.isMeasured(record) ? "the next child's" : "this child's",
         askable: !(reference in config().lasting),
       };
     },
@@ -70,8 +71,12 @@
     set: (name, key, value) => records.edit(open(), () => Object.assign(rowAt("visits", key), { filler: false }).cells[name] = value),
   };
 
+  const doubtsAbout = ({ key, cells }) =>
+    Object.fromEntries(Object.entries(remarks().scans[key]?.doubts ?? {}).filter(([name]) => !cells.confirmed.includes(name)));
+
   function scanRow(row, at) {
-    const { kind, hint, doubt } = remarks().scans[row.key] ?? {};
+    const { kind, hint } = remarks().scans[row.key] ?? {};
+    const doubts = Object.values(doubtsAbout(row));
     const [ticket, ...waiting] = scans.ticketsOf(row);
     return {
       ...marks(row.key),
@@ -79,7 +84,7 @@
       key: row.key,
       name: [kind, row.cells.name].filter(Boolean).join(": "),
       hint: hint ?? "Date or age",
-      doubt: !row.cells.confirmed && doubt && `Is this the same child? ${doubt}`,
+      doubt: doubts.length && `Is this the same child? ${doubts.join(" ")}`,
       problem: row.problem,
       dated: !row.several || row.problem,
       options: row.file?.drop?.upload && row.file.mesh && !row.cells.simulated,
@@ -119,7 +124,12 @@
     },
     undo: records.undo,
     redo: records.redo,
-    "remove-visit": ({ key }) => records.perform(open(), { list: "visits", key }),
+    "remove-visit": ({ key }) => records.perform(open(), { kind: "remove", list: "visits", key }),
+    /* It answers the doubts on show, and no later one. */
+    "confirm-scan"({ key }) {
+      const row = rowAt("scans", key);
+      records.perform(open(), { kind: "patch", key, cells: { confirmed: [...row.cells.confirmed, ...Object.keys(doubtsAbout(row))] } });
+    },
     "add-visit"() {
       open().visits.push(records.blankVisit());
       records.save(open());

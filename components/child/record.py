@@ -8,6 +8,7 @@ from dash import Input, Output, html
 
 from ...engine.clinic.case import CASES, Case, Visit, unit_of
 from ...engine.clinic.case_files import write_case
+from ...engine.clinic.identity import Doubt
 from ...engine.cranium.reference import HeadReference
 from ...engine.cranium.scan import MODALITIES
 from ...engine.units import format_age
@@ -36,11 +37,11 @@ _WITH_UNITS = ("head", "length", "weight", "head_length", "head_width", *PARENTS
 
 @dataclass(frozen=True)
 class ScanRemarks:
-    """A scan's ``kind``, the ``hint`` in its blank date, and any ``doubt`` that it is this child's."""
+    """A scan's ``kind``, the ``hint`` in its blank date, and any ``doubts`` that it is this child's."""
 
     kind: str
     hint: str | None
-    doubt: str
+    doubts: dict[Doubt, str]
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Remarks:
             age = kept.scan.header.age
             hint = None if age is None else f"{format_age(age)}, from its header"
             kind = MODALITIES[kept.scan.modality]
-            remarks.scans[key] = ScanRemarks(kind, hint, found.doubts.get(index, ""))
+            remarks.scans[key] = ScanRemarks(kind, hint, found.doubts.get(index, {}))
         return remarks
 
 

@@ -61,7 +61,7 @@ def scan_card(remarks: str) -> blocks.Component:
     boy = Record.of(Case(SIMULATED, "M"))
     return record_card(
         Zone(next=True, many=True, private=True).area(
-            "Drop the next child's scans here, or choose them",
+            ["Drop ", controls.shown("whose"), " scans here, or choose them"],
             "3D photos (PLY, OBJ, STL, GLB), CT or MRI (DICOM, NIfTI, NRRD, MHA), all of one child.",
             folder=True,
         ),

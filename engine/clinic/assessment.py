@@ -36,7 +36,7 @@ from ..visits.columns import Choices
 from ..visits.fields import PARENTS
 from .case import EVENTS, Case, Visit, unit_of
 from .course import Course, Pair
-from .identity import doubt, other_birth
+from .identity import Doubt, doubts_about, other_birth
 from .outlook import Outlook
 from .reading import Reading
 from .times import age_at, date_order, day_of_birth
@@ -56,8 +56,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Assessment:
-    """``errors`` and ``queries`` are keyed by visit and field. The child's own fields have -1,
-    and the scans follow the visits. ``doubts`` say, by its place in the record, why a scan may be
+    """One child's record, scored.
+
+    ``errors`` and ``queries`` are keyed by row and field. The child's own fields are in row -1, and
+    the scans' rows follow the visits'. ``doubts`` say, by its place among the scans, why one may be
     another child's. It counts for nothing until the user has confirmed it.
 
     Beside a condition's reference, ``general`` holds the scores on WHO.
@@ -71,7 +73,7 @@ class Assessment:
     errors: dict[tuple[int, str], str]
     queries: dict[tuple[int, str], str]
     events: dict[str, float]
-    doubts: dict[int, str]
+    doubts: dict[int, dict[Doubt, str]]
 
     @cached_property
     def outlook(self) -> Outlook:
@@ -120,7 +122,7 @@ class Assessment:
             return None
         dated = self._dated
         if shown is None or shown not in self.scans:
-            shown = dated[-1] if dated else min(self.scans)
+            shown = dated[-1] if dated else max(self.scans)
         if against is None or against not in self.scans:
             against = dated[0] if dated else shown
         if against == shown or not {shown, against} <= {*dated}:
@@ -301,16 +303,33 @@ def assess(case: Case, reference: CentileReference, head: HeadReference) -> Asse
     child = replace(
         results.scores.visits.child_at(0), age=None, treated=case.treated or bool(events)
     )
-    return Assessment(case, child, head, results, general, errors, queries, events, doubts)
+    found = Assessment(case, child, head, results, general, errors, queries, events, doubts)
+    for index, reading in found.scans.items():
+        if query := _query_on_age(reading):
+            queries[len(visits) - len(case.scans) + index, "when"] = query
+    return found
 
 
-def _doubts(case: Case, sex: Sex | None, born: float) -> tuple[dict[int, str], Sex | None]:
+def _query_on_age(reading: Reading) -> str:
+    """What a scan's header gives reason to check in its date or age."""
+    patient, age = reading.scan.patient, reading.scan.header.age
+    if reading.age_told:
+        return reading.contradictions.get("age", "").removesuffix(".")
+    if patient and patient.born and patient.born + (age or 0) - reading.age_within > latest_today():
+        return "its header's dates are in the future. Is the age right?"
+    return ""
+
+
+def _doubts(
+    case: Case, sex: Sex | None, born: float
+) -> tuple[dict[int, dict[Doubt, str]], Sex | None]:
     """The scans in doubt, and the sex: as typed, or else as the first header gives it."""
-    doubts: dict[int, str] = {}
+    doubts: dict[int, dict[Doubt, str]] = {}
     own: list[Scan] = []
     for index, kept in enumerate(case.scans):
-        if not kept.confirmed and (reason := doubt(kept.scan, own, sex, born)):
-            doubts[index] = reason
+        found = doubts_about(kept.scan, own, sex, born)
+        if unanswered := {name: text for name, text in found.items() if name not in kept.confirmed}:
+            doubts[index] = unanswered
         else:
             own.append(kept.scan)
             sex = kept.scan.header.sex if sex is None else sex

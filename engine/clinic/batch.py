@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from ..result import Result
 from ..units import format_gestation
 from .assessment import Assessment, assess
 from .case import Case, KeptScan
-from .identity import doubt
+from .identity import Doubt, doubts_about
 from .measuring import reading_row
 from .reading import Reading
 
@@ -57,7 +57,7 @@ class Batch(Result):
             gestation=format_gestation(child.gestation) if child.gestation else "",
             treated=child.treated,
             scans=tuple(
-                replace(KeptScan.of(f"{one.child.age}d", one.scan), confirmed=True)
+                replace(KeptScan.of(f"{one.child.age}d", one.scan), confirmed=get_args(Doubt))
                 for _, one in scans
             ),
         )
@@ -124,5 +124,5 @@ def _changes(outcomes: list[Outcome[Reading]]) -> dict[int, tuple[float, str]]:
             change = np.nan
             with suppress(InputError):
                 change = measured_change(later.scan, earlier.scan).mean_depth
-            changes[index] = change, doubt(later.scan, [earlier.scan])
+            changes[index] = change, " ".join(doubts_about(later.scan, [earlier.scan]).values())
     return changes

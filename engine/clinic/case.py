@@ -15,6 +15,7 @@ from ..samples.children import CHILDREN
 from ..versions import since
 from ..visits.fields import PARENTS
 from ..visits.measures import Units, measure_named
+from .identity import Doubt
 
 MAX_VISITS = 200
 MAX_SCANS = 20
@@ -49,8 +50,8 @@ class KeptScan:
     """A scan in a child's record. ``data`` is its archive in base 64, so that a tab can hold it.
 
     With no ``when``, the age in its header holds. ``name`` is its file's, and ``moved`` names the
-    landmarks that the user placed. It is ``confirmed`` once the user has said that it is this
-    child's, whatever its header says.
+    landmarks that the user placed. The user has ``confirmed`` that it is this child's, in spite
+    of those doubts.
     """
 
     when: str
@@ -58,7 +59,7 @@ class KeptScan:
     name: str = field(default="", metadata=since(2))
     moved: tuple[str, ...] = field(default=(), metadata=since(2))
     simulated: bool = field(default=False, metadata=since(2))
-    confirmed: bool = field(default=False, metadata=since(3))
+    confirmed: tuple[Doubt, ...] = field(default=(), metadata=since(3))
 
     @classmethod
     def of(cls, when: str, scan: Scan) -> "KeptScan":

@@ -1,6 +1,7 @@
 """Whether a scan's header agrees with the child that it is filed under."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -8,20 +9,26 @@ from ..child import Sex
 from ..cranium.scan import Scan
 from ..io.dates import format_date
 
+Doubt = Literal["patient", "sex", "birth"]
+"""What a header says otherwise than the record does."""
 
-def doubt(scan: Scan, others: Sequence[Scan], sex: Sex | None = None, born: float = np.nan) -> str:
-    """Say why a scan may be another child's. Without a reason, give an empty string.
+
+def doubts_about(
+    scan: Scan, others: Sequence[Scan], sex: Sex | None = None, born: float = np.nan
+) -> dict[Doubt, str]:
+    """Give each reason why a scan may be another child's.
 
     The ``others`` are the child's scans, and ``born`` is days since 1970.
     """
+    doubts: dict[Doubt, str] = {}
     patients = [one.patient for one in others if one.patient]
     if scan.patient and patients and all(map(scan.patient.is_unlike, patients)):
-        return "Its header names another patient than that of an earlier scan."
+        doubts["patient"] = "Its header names another patient than that of an earlier scan."
     if sex is not None and scan.header.sex is not None and scan.header.sex != sex:
-        return f"Its header says a {scan.header.sex.noun}."
+        doubts["sex"] = f"Its header says a {scan.header.sex.noun}."
     if day := other_birth(scan, born):
-        return f"Its header gives the date of birth as {day}."
-    return ""
+        doubts["birth"] = f"Its header gives the date of birth as {day}."
+    return doubts
 
 
 def other_birth(scan: Scan, born: float) -> str:

@@ -7,6 +7,7 @@ from ..cranium.change import index_change
 from ..units import format_moment
 from .assessment import Assessment
 from .course import Pair
+from .reading import Reading
 
 _CLOSING = (
     "These are measurements, and not a diagnosis. They say nothing about how your child's brain is "
@@ -48,30 +49,41 @@ def _size(assessment: Assessment) -> list[str]:
 
 
 def _shape(pair: Pair) -> list[str]:
-    first, last = pair.reading.in_order(pair.other or pair.reading)
-    now, said = last.scan.measures, []
-    if "cvai_percent" in now:
-        apart = f"From corner to corner, its two diagonals differ by {now['cva_mm']:.0f} mm."
-        side = last.scan.flattened_side
-        at = "" if last.child.age is None else f" at {format_moment(last.child.age)}"
+    reading, said = pair.reading, []
+    if "cvai_percent" in (measures := reading.scan.measures):
+        at = "" if reading.child.age is None else f" at {format_moment(reading.child.age)}"
         said.append(
-            f"In the scan{at}, the back of the head is flatter on the {side}. {apart}"
-            if side
-            else f"The head was scanned{at}. {apart}"
+            f"In the scan{at}, the head's two diagonals, from corner to corner, differ by "
+            f"{measures['cva_mm']:.0f} mm."
         )
-    if pair.other and (change := index_change("cvai_percent", last.scan, first.scan)):
-        since = f"the scan at {format_moment(first.child.age or 0)}"
-        then = f"when they differed by {first.scan.measures['cva_mm']:.0f} mm"
-        if not change.is_clear:
-            said.append(f"Since {since}, the size of that difference has not clearly changed.")
-        elif change.swapped:
-            said.append(f"The flatter side has changed since {since}, {then} the other way.")
-        else:
-            way = "less" if change.now > change.then else "more"
-            said.append(f"The head has become {way} even since {since}, {then}.")
-    if pair.reading.marked_patterns or last.marked_patterns:
+        if side := reading.scan.flattened_side:
+            said[-1] += f" The back of the head is flatter on the {side}."
+    if pair.other:
+        said += _change(*reading.in_order(pair.other))
+    if reading.marked_patterns:
         said.append(
             "The shape resembles one that can be seen when a seam between the skull's bones closes "
             "early. A scan of the surface cannot tell whether that is so, and a specialist can."
         )
+    return said
+
+
+def _change(first: Reading, last: Reading) -> list[str]:
+    """Tell of the same changes as the clinician is told of, by the same judgement."""
+    span = "From the scan at {} to the one at {}".format(
+        *(format_moment(one.child.age or 0) for one in (first, last))
+    )
+    said = []
+    if change := index_change("cvai_percent", last.scan, first.scan):
+        how = f"the head has become {'less' if change.now > change.then else 'more'} even"
+        how = "the flatter side has changed" if change.swapped else how
+        then, now = (one.scan.measures["cva_mm"] for one in (first, last))
+        said.append(
+            f"{span}, {how}. The difference was {then:.0f} mm, and then {now:.0f} mm."
+            if change.is_clear
+            else f"{span}, the difference between the diagonals has not clearly changed."
+        )
+    if (change := index_change("skin_cephalic_index", last.scan, first.scan)) and change.is_clear:
+        how = "wider" if change.now > change.then else "narrower"
+        said.append(f"{span}, the head has become {how} for its length.")
     return said

@@ -56,7 +56,7 @@ def _age_on(text: str, born: float, order: DateOrder | None) -> float:
     if np.isnan(born):
         raise InputError("a date needs the date of birth")
     if day < born:
-        raise InputError("the visit is before the birth")
+        raise InputError("that is before the birth")
     if day > latest_today():
-        raise InputError("the visit is in the future")
+        raise InputError("that is in the future")
     return day - born

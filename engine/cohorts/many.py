@@ -44,22 +44,25 @@ class Many:
     """Subjects, with the user's ``table`` of them if there is one, and how that was read.
 
     The members of a folder are named within it. It is the ``folder`` if the user may see its path.
+    ``source`` is the one table or file that holds them all.
     """
 
     members: list[Member]
     table: pd.DataFrame | None = None
     remarks: tuple[str, ...] = ()
     folder: Path = field(default_factory=Path)
+    source: Source | None = None
 
     @classmethod
     def listed(cls, source: Source, choices: Choices, *, confined: bool = False) -> "Many":
         """Read a table that names a file in each row."""
         table, members = members_listed(source, choices, confined=confined)
-        return cls(members, table, (describe_columns(source, choices),))
+        return cls(members, table, (describe_columns(source, choices),), source=source)
 
     @property
     def inputs(self) -> list[Source | None]:
-        return [one for member in self.members for one in (member.source, member.landmarks)]
+        own = (one for member in self.members for one in (member.source, member.landmarks))
+        return [self.source, *own]
 
     def each(
         self, work: Callable[[Member, Progress], T], told: Child, progress: Progress
@@ -111,7 +114,7 @@ def many_in(
     if len(found) < 2:
         return None
     pairs = zip(members_of_specimens(found, choices), found, strict=True)
-    return Many([replace(member, source=_as_table(one)) for member, one in pairs])
+    return Many([replace(member, source=_as_table(one)) for member, one in pairs], source=source)
 
 
 def _holds_landmarks(file: Path) -> bool:

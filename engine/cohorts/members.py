@@ -60,7 +60,15 @@ def cohort_file(path: Path) -> Path:
     """In a folder, the table that lists files or holds all landmarks. Without one, the folder."""
     files = sorted(path.rglob("[!.]*"), key=lambda file: len(file.parts))
     tables = [file for file in files if is_table(file) and not is_note(file)]
-    return next(filter(lists_files, tables[:300]), tables[0] if len(tables) == 1 else path)
+    listings = [one for one in tables[:300] if lists_files(one)]
+    if listings:
+        return next((one for one in listings if not _is_result(one)), path)
+    return tables[0] if len(tables) == 1 else path
+
+
+def _is_result(table: Path) -> bool:
+    """Whether `measure` wrote it. Left in the folder that it is of, it is no cohort's table."""
+    return "crosses_threshold" in load_table(table, cohort_header).columns
 
 
 def lists_files(source: Source) -> bool:

@@ -22,7 +22,7 @@ from ..io.pictures import grey_values, read_picture
 from ..io.tables import TABLES, read_table
 from ..io.voxels import Image
 from ..store.cache import path_digest
-from ..visits.columns import recognise
+from ..visits.columns import recognise, with_index
 
 Source: TypeAlias = Path | Mesh | Array | pd.DataFrame
 
@@ -101,6 +101,14 @@ def is_table(source: Source) -> bool:
 def load_table(
     source: Source, known: KnownHeader = recognise, sheet: str | None = None
 ) -> pd.DataFrame:
+    """Read a table, in which each named level of a DataFrame's index is a column."""
+    return with_index(table_as_given(source, known, sheet))
+
+
+def table_as_given(
+    source: Source, known: KnownHeader = recognise, sheet: str | None = None
+) -> pd.DataFrame:
+    """Read a table. A DataFrame keeps its index, and its columns' names become text."""
     if isinstance(source, pd.DataFrame):
         if source.columns.dtype != "str":
             source = source.set_axis(list(map(_header, source.columns)), axis=1)

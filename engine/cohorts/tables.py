@@ -4,7 +4,7 @@ from ..centiles.reference import CentileReference
 from ..centiles.scored_table import ScoredTable, score_table
 from ..child import Child
 from ..visits.columns import Choices
-from .sources import Source, load_table
+from .sources import Source, table_as_given
 
 
 def score_source(
@@ -15,5 +15,5 @@ def score_source(
     tape_error: float | None = None,
     child: Child | None = None,
 ) -> ScoredTable:
-    table = load_table(source, sheet=choices.sheet if choices else None)
+    table = table_as_given(source, sheet=choices.sheet if choices else None)
     return score_table(table, reference, choices, tape_error=tape_error, child=child)

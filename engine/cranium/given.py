@@ -59,7 +59,7 @@ def reconcile(given: dict[str, Array], mesh: Mesh, pose: Pose, *, certain: bool)
             {name: p * _OTHER_FRAME for name, p in swapped.items()}, f"{_SWAPPED}; and {_TURNED}"
         ),
     ]
-    if given.keys() == {"sellion"}:
+    if not given.keys() >= _OTHER_EAR.keys():  # one ear cannot show that the two are swapped
         readings = readings[::2]
     possible = [one for one in readings if fits(one.points, pose)] if certain else []
     if not possible and len(given) == len(SKIN_LANDMARKS):

@@ -85,6 +85,8 @@ def unpack(data: bytes) -> Document:
             raise InputError(_NOT_OURS)
         if version > FORMAT_VERSION:
             raise InputError(f"This file has format version {version}. Update Calvaria to open it.")
+        if document.keys() != {"format", "version", "kind", "content"}:
+            raise InputError(_NOT_OURS)
         return Document(
             kind, _migrated_scan(content, version) if kind == "scan" else content, version
         )

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+import pandas as pd
+
 from ..errors import InputError
 from ..io.dates import DateOrder
 from ..units import Dimension, unit_named
@@ -195,3 +197,9 @@ def _chosen_unit(key: str, word: str) -> str:
     if unit is None:
         raise InputError(f"“{word}” is not a unit of {key}.")
     return unit
+
+
+def with_index(table: pd.DataFrame) -> pd.DataFrame:
+    """Turn each named level of the index into a column, unless a column has its name."""
+    levels = [name for name in table.index.names if isinstance(name, str) and name not in table]
+    return table.reset_index(levels) if levels else table

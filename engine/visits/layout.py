@@ -13,7 +13,7 @@ from ..errors import AmbiguousInputError
 from ..io.quantities import shorten
 from ..units import FACTORS, PARTS, USUAL_PARTS, unit_named
 from .amounts import amounts, remainders, whole_unit
-from .columns import Choices, Column, candidates, header_words, match_columns, recognise
+from .columns import Choices, Column, candidates, header_words, match_columns, recognise, with_index
 from .fields import FIELDS, Field
 from .hints import are_dates, groups_children, suggested_field
 from .long_form import spread_out
@@ -226,16 +226,13 @@ def _settle(layout: Layout, key: str, found: list[Column], chosen: bool) -> Colu
 
 def _plain(table: pd.DataFrame) -> pd.DataFrame:
     """With each named level of its index as a column, and with cells such as lists as text."""
-    table = table if table.columns.dtype == "str" else table.rename(columns=str)
-    columns = {
-        name: table.index.get_level_values(level)
-        for level, name in enumerate(table.index.names)
-        if isinstance(name, str) and name not in table.columns
+    table = with_index(table if table.columns.dtype == "str" else table.rename(columns=str))
+    texts = {
+        name: table[name].astype(str)
+        for name, kind in table.dtypes.items()
+        if kind == "object" and pd.api.types.infer_dtype(table[name]).startswith("mixed")
     }
-    for name, kind in table.dtypes.items():
-        if kind == "object" and pd.api.types.infer_dtype(table[name]).startswith("mixed"):
-            columns[name] = table[name].astype(str)
-    return table.assign(**columns) if columns else table
+    return table.assign(**texts) if texts else table
 
 
 def says_standing(header: str) -> bool:

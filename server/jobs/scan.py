@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+
 from ...engine.api import measure
 from ...engine.child import Child
 from ...engine.clinic.case import MAX_SCANS
@@ -71,6 +73,10 @@ def measure_upload(
             age=None if paths[1:] else age,
             bone=bone and mesh,
         )
+        for name, point in (landmarks or {}).items():
+            # A file's landmarks may be put into another frame. A move is meant as it is.
+            if not np.allclose(opened.scan.landmarks[name], point):
+                raise InputError("That is not where a head has this landmark.")
         write_archive(file, "opened", opened.for_display())
         return file
 

@@ -21,7 +21,7 @@ from .drafts import Draft, Drop
 from .records import Held, ScanFile
 from .tickets import Job, Outcome, ScanRow
 
-_NO_FILE = "The record keeps a scan's map, and not its file. Drop the file in again."
+_NO_FILE = "The record keeps a scan's map, and not its file."
 
 
 def opened_at(held: Held) -> Opened:
