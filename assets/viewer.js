@@ -153,10 +153,18 @@
     }, true);
   }
 
+  /* A new viewer says which arrays the browser has kept, before the tab asks for its first scene. */
+  const told = new WeakSet();
+  function tellKept() {
+    for (const element of window.calvaria.all("[data-viewer]").filter((one) => !told.has(one))) {
+      told.add(element);
+      window.dash_clientside.set_props({ viewer: element.dataset.viewer, role: "known" }, { data: Object.keys(shared).filter((key) => arrays.has(key)) });
+    }
+  }
+  addEventListener("DOMContentLoaded", () => window.calvaria.beforeDrawing.push(tellKept));
+
   window.dash_clientside = window.dash_clientside ?? {};
   window.dash_clientside.viewer = {
-    kept: () => Object.keys(shared).filter((key) => arrays.has(key)),
-
     load(scene, _ticks, step) {
       const { no_update } = window.dash_clientside;
       if (!scene) return [1, [], true, 0];

@@ -224,11 +224,6 @@ def _in_drawing_order(layer: Layer) -> Array:
 
 
 clientside_callback(
-    ClientsideFunction("viewer", "kept"),
-    Output(part(MATCH, "known"), "data"),
-    Input(part(MATCH, "clock"), "id"),
-)
-clientside_callback(
     ClientsideFunction("viewer", "load"),
     Output(part(MATCH, "step"), "max"),
     Output(part(MATCH, "step"), "marks"),

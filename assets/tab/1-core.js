@@ -60,7 +60,7 @@ window.calvaria = (() => {
 
   /* Shows `values` in the elements that name them, apart from those of an inner keeper or row. */
   function fill(scope, values) {
-    for (const element of [scope, ...all("[data-text], [data-if], [data-attributes], [data-rows]", scope)]) {
+    for (const element of [scope, ...all(":is([data-text], [data-if], [data-attributes], [data-rows]):not(:scope [data-row] *)", scope)]) {
       if (element.closest("[data-keep], [data-row]") !== scope) continue;
       const { text, if: condition, rows } = element.dataset;
       if (text && element.textContent !== (values[text] ?? "")) element.textContent = values[text] ?? "";
@@ -71,7 +71,9 @@ window.calvaria = (() => {
     }
   }
 
-  /* A row keeps its element, and so the keyboard, for as long as it keeps its key. */
+  const drawn = new WeakMap();
+  /* A row keeps its element, and so the keyboard, for as long as it keeps its key. It is drawn when it has changed,
+     so its values must hold those of its controls. */
   function list(container, rows) {
     const keys = new Set(rows.map(({ key }) => key));
     for (const element of [...container.children]) if (!keys.has(element.dataset.key)) element.remove();
@@ -83,7 +85,11 @@ window.calvaria = (() => {
         Object.assign(element.dataset, { key: row.key, row: "" });
         container.insertBefore(element, next);
       }
+      const text = JSON.stringify(row);
+      if (drawn.get(element) === text) return;
+      drawn.set(element, text);
       fill(element, row);
+      all("[data-control]", element).forEach(showValue);
     });
   }
 
@@ -147,7 +153,7 @@ window.calvaria = (() => {
     for (const step of beforeDrawing) step();
     hideOthers();
     for (const scope of all("[data-keep]")) if (keeperOf(scope)?.shown) fill(scope, keeperOf(scope).shown(scope));
-    for (const control of all("[data-control]")) showValue(control);
+    all("[data-control]:not([data-row] *)").forEach(showValue);
     observer.takeRecords();
     publish();
   }

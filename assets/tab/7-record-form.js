@@ -10,11 +10,10 @@
   }
 
   /* Each field's unit, error and query, by the names that `controls.text` gives them. */
-  function marks(key) {
-    const { errors, queries } = remarks();
+  function marks(key, { errors, queries } = remarks(), units = config().units[open().facts.units]) {
     const named = (prefix, texts) => Object.entries(texts ?? {}).map(([name, text]) => [`${prefix} ${name}`, text]);
     const invalid = named("invalid", errors[key]).map(([name]) => [name, "true"]);
-    return Object.fromEntries([...named("unit", config().units[open().facts.units]), ...named("error", errors[key]), ...named("query", queries[key]), ...invalid]);
+    return Object.fromEntries([...named("unit", units), ...named("error", errors[key]), ...named("query", queries[key]), ...invalid]);
   }
 
   const titleOf = ({ facts, number }, among = []) => facts.label.trim() || (among.length > 1 ? `Unnamed child ${number}` : "Unnamed child");
@@ -66,7 +65,10 @@
   const rowAt = (list, key) => open()[list].find((row) => row.key === key);
 
   keepers.visits = {
-    shown: () => ({ rows: open().visits.map(({ key }, at) => ({ key, ...marks(key), title: `Visit ${at + 1}`, remove: `Remove visit ${at + 1}` })) }),
+    shown() {
+      const [said, units] = [remarks(), config().units[open().facts.units]];
+      return { rows: open().visits.map(({ key, cells }, at) => ({ key, cells, ...marks(key, said, units), title: `Visit ${at + 1}`, remove: `Remove visit ${at + 1}` })) };
+    },
     get: (name, key) => rowAt("visits", key).cells[name],
     set: (name, key, value) => records.edit(open(), () => Object.assign(rowAt("visits", key), { filler: false }).cells[name] = value),
   };
@@ -82,6 +84,7 @@
       ...marks(row.key),
       ...(ticket && jobs.described({ ...ticket, title: waiting.length && `${waiting.length + 1} changes` })),
       key: row.key,
+      controls: [row.cells.when, scans.optionOf(row, "unit"), scans.optionOf(row, "bone")],
       name: [kind, row.cells.name].filter(Boolean).join(": "),
       hint: hint ?? "Date or age",
       doubt: doubts.length && `Is this the same child? ${doubts.join(" ")}`,

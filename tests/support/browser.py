@@ -14,7 +14,7 @@ CHROMIUM = os.environ.get("CALVARIA_BROWSER") or shutil.which("chromium")
 @contextmanager
 def chromium() -> Iterator[Browser]:
     """With WebGL in software, so that no graphics card is needed."""
-    flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
+    flags = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
     flags += ["--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
