@@ -21,8 +21,8 @@ class Outlet:
     """A store that gets each new snapshot of a keeper's owner, once typing has paused.
 
     The snapshot lacks the fields that it is ``ignoring``, such as ``case.label``, so a change to
-    those starts no callback.
-    An ``eager`` one does not wait, and serves a click that may follow the last key at once.
+    those starts no callback. An ``eager`` one does not wait, and so serves a click that follows the
+    last key at once.
     """
 
     keeper: str

@@ -229,3 +229,25 @@ def test_a_reference_of_another_measure_is_not_offered_and_no_answer_outstays_it
     expect(page.locator("#toast")).to_contain_text("at most 200 visits")
     expect(results[0]).to_be_empty()
     expect(results[2]).to_be_empty()
+
+
+def test_a_request_that_fails_leaves_no_answer_and_a_full_tab_says_so(visit):
+    page, address = visit(), "**/_dash-update-component*"
+    enter(page, "6mo", "43.3")
+    expect(answer := page.locator("#answer")).to_contain_text("43.3 cm")
+    page.route(address, lambda route: route.fulfill(status=500))
+    page.get_by_label("Head (cm)").fill("47")
+    expect(answer).to_be_hidden()
+    page.unroute(address)
+    page.get_by_label("Head (cm)").fill("46")
+    expect(answer).to_be_visible()
+    expect(answer).to_contain_text("46.0 cm")
+    page.faults[:] = [one for one in page.faults if "500" not in one]
+
+    page.evaluate("""() => {
+        for (let size = 2 ** 22, key = 0; size >= 1; )
+            try { sessionStorage.setItem(key++, "x".repeat(size)); } catch { size = Math.floor(size / 2); }
+    }""")
+    page.get_by_label("Name or id").fill("More than there is room for")
+    expect(page.get_by_role("alert")).to_contain_text("no room left")
+    expect(page.locator("#child-name")).to_have_text("More than there is room for")
