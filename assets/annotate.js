@@ -12,7 +12,8 @@
         return { path, away: Math.hypot(x + width / 2 - event.clientX, y + height / 2 - event.clientY) };
       })
       .sort((a, b) => a.away - b.away);
-    if (nearest?.away <= REACH) drag = { plot, path: nearest.path, x: event.clientX, y: event.clientY };
+    const { film } = window.calvaria.json(plot.closest("#annotate-review"), "given");
+    if (nearest?.away <= REACH) drag = { film, layout: plot._fullLayout, plot, path: nearest.path, x: event.clientX, y: event.clientY };
   }, true);
 
   /* Plotly would start to zoom on these. */
@@ -33,14 +34,13 @@
 
   document.addEventListener("pointerup", (event) => {
     if (!drag) return;
-    const { plot, path } = drag;
+    const { film, layout: { xaxis, yaxis, shapes }, plot, path } = drag; // as it began: another image may have come since
     const [right, down] = [event.clientX - drag.x, event.clientY - drag.y];
     drag = null;
     if (!right && !down) return;
     const point = Number(path.dataset.index);
-    const { xaxis, yaxis, shapes } = plot._fullLayout;
     const x = xaxis.p2l(xaxis.l2p(shapes[point].xanchor) + right);
     const y = yaxis.p2l(yaxis.l2p(shapes[point].yanchor) + down);
-    window.calvaria.act("start", { point: String(point), at: [x, y] }, plot);
+    window.calvaria.act("start", { film, point: String(point), at: [x, y] }, plot);
   });
 })();
