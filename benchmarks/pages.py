@@ -99,10 +99,12 @@ def validate(file: Path, table: Path, page: Page) -> Step:
 def shapes(file: Path, subject: Path, page: Page) -> Step:
     _import(page, file)
     page.locator("#build-saved a").click()
+    page.locator("#build-saved").wait_for(state="detached")
     return _dropping(page, subject, "#subject-answer .answer-lead")
 
 
 def annotate(file: Path, picture: Path, page: Page) -> Step:
     _import(page, file)
     page.locator("#build-saved a").click()
+    page.locator("#build-saved").wait_for(state="detached")
     return _dropping(page, picture, "#annotate-summary .answer-lead")

@@ -126,7 +126,7 @@ def test_films_queue_and_their_corrections_outlast_undo_and_the_annotator(visit,
     page.get_by_role("link", name="Open it on Annotate").click()
     with holding(page, "**/jobs/*"):
         for name in ("1.png", "2.png"):
-            upload(page, page.locator(".dropzone"), plates / name)
+            upload(page, page.get_by_role("button", name="Drop images here"), plates / name)
     summary = page.locator("#annotate-summary")
     expect(summary).to_contain_text("“2.png”")
     move_point(page, "A", "10; 20")

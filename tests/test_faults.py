@@ -80,7 +80,7 @@ def test_corrections_outlast_a_restart_and_other_uploads_do_not(page, fragile, p
     page.goto("/build")
     bring(page, plates / "a.calvaria")
     page.get_by_role("link", name="Open it on Annotate").click()
-    upload(page, page.locator(".dropzone"), plates / "1.png")
+    upload(page, page.get_by_role("button", name="Drop images here"), plates / "1.png")
     move_point(page, "A", "10; 20")
     expect(page.locator("#annotate-summary")).to_contain_text("1 moved")
     fragile.stop()
